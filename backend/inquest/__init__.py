@@ -1,0 +1,1 @@
+"""Inquest: an incident investigator that proves what it says."""

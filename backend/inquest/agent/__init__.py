@@ -1,0 +1,1 @@
+"""The investigation graph and its reasoners."""

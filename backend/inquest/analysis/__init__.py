@@ -1,0 +1,1 @@
+"""Plain code that finds what changed in logs, telemetry and history."""

@@ -1,0 +1,1 @@
+"""Typed data and pure rules. No I/O."""

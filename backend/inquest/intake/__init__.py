@@ -1,0 +1,1 @@
+"""The doors for alerts and chat."""

@@ -1,0 +1,1 @@
+"""Search over documents and code, and the memory of past incidents."""

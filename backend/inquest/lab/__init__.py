@@ -1,0 +1,1 @@
+"""Experiments in a sandbox: reproduce, bisect, minimise, prove."""

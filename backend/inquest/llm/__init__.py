@@ -1,0 +1,1 @@
+"""The model client: tiers, retries, budget."""

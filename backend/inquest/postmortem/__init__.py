@@ -1,0 +1,1 @@
+"""Postmortems that check the reporter's account."""

@@ -1,0 +1,1 @@
+"""Start, watch, hint, approve: what every door calls."""

@@ -1,0 +1,7 @@
+"""The data that questions are answered from."""
+
+from inquest.settings.section import Section
+
+
+class AskSettings(Section):
+    """The [projects.NAME.ask] table."""

@@ -1,0 +1,7 @@
+"""How postmortems are written and published."""
+
+from inquest.settings.section import Section
+
+
+class PostmortemSettings(Section):
+    """The [postmortems] table."""

@@ -1,0 +1,59 @@
+"""One project: a repository, its services and its sources."""
+
+from inquest.settings.alerts import AlertRouting
+from inquest.settings.ask import AskSettings
+from inquest.settings.github import GitHubSettings
+from inquest.settings.lab import LabSettings
+from inquest.settings.live import LiveSources
+from inquest.settings.mcp import McpServer
+from inquest.settings.remediation import RemediationSettings
+from inquest.settings.section import ConfiguredPath, Section
+
+
+class Service(Section):
+    root: str = "."
+    shared: list[str] = []
+    """Paths outside the root whose changes can affect it."""
+    names: list[str] = []
+    """What telemetry calls it."""
+    test_command: str | None = None
+    lab: LabSettings | None = None
+    """Replaces the project's lab table for this service."""
+
+
+class Example(Section):
+    """An incident that the web app offers as a starting point."""
+
+    title: str
+    description: str
+
+
+class Project(Section):
+    name: str = "default"
+    repo: ConfiguredPath | None = None
+    url: str | None = None
+    """A git URL, of which Inquest keeps a mirror that it refreshes before each run."""
+    further_repos: list[ConfiguredPath] = []
+    """Repositories, such as GitOps ones, whose commits join the timeline."""
+    revision: str | None = None
+    logs: list[ConfiguredPath] = []
+    metrics: list[ConfiguredPath] = []
+    traces: list[ConfiguredPath] = []
+    topology: ConfiguredPath | None = None
+    docs: list[ConfiguredPath] = []
+    db: str | None = None
+    db_env: str | None = None
+    """The environment variable that holds the database's URL, in place of `db`."""
+    timezone: str | None = None
+    repro: ConfiguredPath | None = None
+    test_command: str | None = None
+    python: ConfiguredPath | None = None
+    services: dict[str, Service] = {}
+    examples: list[Example] = []
+    lab: LabSettings = LabSettings()
+    sources: LiveSources = LiveSources()
+    mcp: dict[str, McpServer] = {}
+    github: GitHubSettings | None = None
+    remediation: RemediationSettings = RemediationSettings()
+    alerts: AlertRouting = AlertRouting()
+    ask: AskSettings = AskSettings()

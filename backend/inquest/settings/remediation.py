@@ -1,0 +1,7 @@
+"""The catalogue of commands that may be proposed."""
+
+from inquest.settings.section import Section
+
+
+class RemediationSettings(Section):
+    """The [projects.NAME.remediation] table."""

@@ -1,0 +1,1 @@
+"""The database: investigations, their event log and their journal."""
