@@ -1,0 +1,1 @@
+"""What every evaluation suite shares: case folders, running Inquest, grading and publishing."""
