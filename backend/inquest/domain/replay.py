@@ -1,0 +1,17 @@
+"""The outcome of trying to reproduce an incident from its evidence alone."""
+
+from inquest.domain.base import Model
+from inquest.domain.lab import Reproduction, TestRun
+
+
+class Replay(Model):
+    reproduction: Reproduction | None = None
+    run: TestRun | None = None
+    """The reproduction's red run at the deployed revision."""
+    healthy_revision: str | None = None
+    """Where the reproduction's healthy result was observed. None for a fault that no tried revision is free of."""
+    pattern: str | None = None
+    """The id of the log pattern that was reproduced. None for a fault that shows in no log line."""
+    tried: list[str] = []
+    advice: list[str] = []
+    """What to log next time, so that the failure can be replayed."""

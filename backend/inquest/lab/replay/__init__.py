@@ -1,0 +1,1 @@
+"""Turns the evidence of an incident into a failing test, with no model."""
