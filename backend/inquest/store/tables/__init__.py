@@ -1,0 +1,1 @@
+"""The tables. Each module here has its migration in migrations/versions."""

@@ -1,0 +1,58 @@
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.runtime.migration import MigrationContext
+from sqlalchemy import inspect, text
+
+from inquest.domain.discovery import modules_of
+from inquest.domain.errors import BadInputError
+from inquest.settings.environment import Environment
+from inquest.store.base import Row
+from inquest.store.database import StoreError
+from inquest.store.schema import open_database
+from tests.support.waiting import free_port
+
+
+def test_migrations_build_what_the_tables_declare(database):
+    modules_of("inquest.store.tables")
+
+    def is_declared(item, name, kind, reflected, declared):
+        """Libraries and full-text search keep tables and indexes that no model declares."""
+        return not reflected or declared is not None
+
+    with database.read() as session:
+        context = MigrationContext.configure(session.connection(), opts={"include_object": is_declared})
+        assert compare_metadata(context, Row.metadata) == []
+
+
+def test_a_newer_store_is_refused_untouched(database):
+    with database.write() as session:
+        session.execute(text("DELETE FROM alembic_version"))
+        session.execute(text("INSERT INTO alembic_version VALUES ('from_the_future')"))
+        session.execute(text("DROP TABLE leases"))
+
+    with pytest.raises(StoreError, match=r"newer Inquest .*from_the_future.*upgrade"):
+        open_database(Environment())
+
+    with database.read() as session:
+        assert session.scalars(text("SELECT * FROM alembic_version")).all() == ["from_the_future"]
+        assert not inspect(session.connection()).has_table("leases")
+
+
+@pytest.mark.parametrize("url", ["mysql://db/inquest", "not a url", "sqlite://", "postgresql://db:port/x"])
+def test_an_unusable_url_is_named(url):
+    with pytest.raises(BadInputError, match="INQUEST_DATABASE_URL"):
+        open_database(Environment(database_url=url))
+
+
+def test_an_unreachable_server_is_named_without_its_password():
+    with pytest.raises(StoreError, match="Cannot reach") as raised:
+        open_database(Environment(database_url=f"postgres://me:hunter2hunter2@127.0.0.1:{free_port()}/inquest"))
+    assert "hunter2" not in str(raised.value)
+
+
+def test_a_damaged_file_is_named_and_kept(inquest_home):
+    inquest_home.mkdir()
+    (inquest_home / "inquest.db").write_text("something else entirely")
+    with pytest.raises(StoreError, match="damaged"):
+        open_database(Environment())
+    assert (inquest_home / "inquest.db").read_text() == "something else entirely"
