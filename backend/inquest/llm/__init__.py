@@ -1,1 +1,21 @@
-"""The model client: tiers, retries, budget."""
+"""The model client: any OpenAI-compatible endpoint, within a budget."""
+
+from inquest.llm.client import ModelClient, open_model
+from inquest.llm.errors import ModelError, UnusableReplyError
+from inquest.llm.fencing import fence, shorten
+from inquest.llm.prompts import Prompt, render_prompt
+from inquest.llm.tokens import estimate_tokens
+from inquest.llm.tool_calls import ToolSpec
+
+__all__ = [
+    "ModelClient",
+    "ModelError",
+    "Prompt",
+    "ToolSpec",
+    "UnusableReplyError",
+    "estimate_tokens",
+    "fence",
+    "open_model",
+    "render_prompt",
+    "shorten",
+]
