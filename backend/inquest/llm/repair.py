@@ -13,6 +13,7 @@ from inquest.llm.errors import UnusableReplyError
 Shape = TypeVar("Shape", bound=BaseModel)
 
 _STRING = r'"(?:[^"\\]|\\.)*"'
+_OPENING = re.compile(r"""{\s*["'}]""")
 _STRUCTURE = re.compile(rf"{_STRING}|[{{}}]", re.DOTALL)
 _TRAILING_COMMA = re.compile(rf"({_STRING})|,(?=\s*[}}\]])", re.DOTALL)
 _BACKSLASH = re.compile(r'(\\["\\/bfnrt]|\\u[\da-fA-F]{4})|\\')
@@ -29,11 +30,11 @@ def json_objects(text: str) -> Iterator[dict[str, Any]]:
     """The outermost objects that can be read, in order. One that is never closed is not completed by guessing."""
     position = 0
     for _ in range(_MAX_CANDIDATES):
-        start = text.find("{", position)
-        end = _end_of_object(text, start) if start >= 0 else None
-        if end is None:
+        opening = _OPENING.search(text, position)
+        end = _end_of_object(text, opening.start()) if opening else None
+        if opening is None or end is None:
             return
-        if isinstance(value := _lenient(text[start:end]), dict):
+        if isinstance(value := _lenient(text[opening.start() : end]), dict):
             yield value
         position = end
 

@@ -37,7 +37,7 @@ class Transport:
 
     def post(self, path: str, body: Json, timeout: float, patience: float) -> object:
         """The reply's JSON, or None if it is none. Waits out a busy server for up to `patience` seconds."""
-        attempt, deadline = 0, time.monotonic() + patience
+        attempt = 0
         while True:
             attempt += 1
             try:
@@ -48,11 +48,12 @@ class Transport:
                 ) from error
             except (Refusal, UnreachableError) as error:
                 pause = _pause_after(error, attempt)
-                if pause is None or time.monotonic() + pause > deadline:
+                if pause is None or pause > patience:
                     raise
+                patience -= pause
                 if isinstance(error, Refusal):
                     self._note(f"{self._endpoint.model} is unavailable ({error}); waiting {pause:.0f} s.")
-                self._wait(Future(), pause)
+                self._pause(pause)
 
     def close(self) -> None:
         if "_client" in vars(self):
@@ -95,6 +96,9 @@ class Transport:
         threading.Thread(target=run, daemon=True).start()
         self._wait(outcome, seconds)
         return outcome.result(timeout=0)
+
+    def _pause(self, seconds: float) -> None:
+        self._wait(Future(), seconds)
 
     def _wait(self, outcome: Future[object], seconds: float) -> None:
         deadline = time.monotonic() + seconds
