@@ -19,6 +19,18 @@ class Reproduction(Model):
     description: str = ""
 
 
+Containment = Literal["network", "home folder", "processes", "memory", "time", "output"]
+
+
+class CommandResult(Model):
+    exit_code: int
+    output: str
+    """Standard output and standard error, interleaved. The middle of a very long output is left out."""
+    seconds: float = 0
+    contained: Containment | None = None
+    """The wall of the sandbox that the command ran into."""
+
+
 class TestRun(Model):
     __test__ = False
 
@@ -89,5 +101,6 @@ class Bisection(Model):
     """When untestable revisions hide the culprit: the commits among which it is."""
     steps: list[TestRun] = []
     packages: list[PackageChange] = []
+    warnings: list[str] = []
     note: str = ""
     """Why there is no culprit, such as a bug that is as old as the code."""

@@ -1,0 +1,1 @@
+"""What a revision needs installed, and where that comes from."""

@@ -1,0 +1,114 @@
+"""Writes what happens in the project's interpreter as JSON lines, and reports tests by id. PYTEST_DONT_REWRITE"""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_PROJECT = "/sandbox/project/"
+_EVENTS = "/sandbox/results/events.jsonl"
+_SELECTION = "/sandbox/inputs/selection.json"
+# Tests replace these, and may run pytest or unittest themselves: only the outermost runner reports.
+_open, _write, _dumps = os.open, os.write, json.dumps
+_state: dict[str, Any] = {}
+
+
+def record(**event: object) -> None:
+    if "descriptor" not in _state:
+        _state["descriptor"] = _open(_EVENTS, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o644)
+    _write(_state["descriptor"], (_dumps(event) + "\n").encode())
+
+
+def record_error(error: BaseException, phase: str, test: str = "") -> None:
+    frames = []
+    link: BaseException | None = error
+    for _ in range(10):
+        if link is None:
+            break
+        trace = link.__traceback__
+        while trace:
+            frames.append([trace.tb_frame.f_code.co_filename, trace.tb_lineno, trace.tb_frame.f_code.co_name])
+            trace = trace.tb_next
+        members = getattr(link, "exceptions", None)
+        link = members[0] if isinstance(members, tuple) and members else link.__cause__
+    record(event="error", kind=type(error).__name__, message=str(error)[:2000], frames=frames, phase=phase, test=test)
+
+
+def record_foreign_imports(packages: list[str]) -> None:
+    for name in packages:
+        file = getattr(sys.modules.get(name), "__file__", None) or ""
+        if "-packages/" in file and not file.startswith(_PROJECT):
+            record(event="foreign", module=name, file=file)
+
+
+def claim_reporting() -> bool:
+    return os.environ.setdefault("INQUEST_REPORTER", str(os.getpid())) == str(os.getpid())
+
+
+class _Reporter:
+    def pytest_sessionstart(self, session: Any) -> None:
+        """Give a Django project what `manage.py test` would, when neither it nor pytest-django has."""
+        if "DJANGO_SETTINGS_MODULE" in os.environ and not {"pytest_django", "django.test.utils"} & set(sys.modules):
+            __import__("django").setup()
+            utilities = __import__("django.test.utils").test.utils
+            utilities.setup_test_environment()
+            utilities.setup_databases(verbosity=0, interactive=False)
+
+    def pytest_collection_modifyitems(self, items: list[Any]) -> None:
+        if os.path.exists(_SELECTION):  # noqa: PTH110
+            with open(_SELECTION) as file:  # noqa: PTH123
+                wanted = set(json.load(file))
+            items[:] = [item for item in items if item.nodeid in wanted or item.nodeid.partition("::")[0] in wanted]
+
+    def pytest_runtest_logstart(self, nodeid: str) -> None:
+        record(event="start", test=nodeid)
+
+    def pytest_runtest_logreport(self, report: Any) -> None:
+        if report.when == "call" or not report.passed:
+            record(event="result", test=report.nodeid, outcome=report.outcome)
+
+    def pytest_exception_interact(self, node: Any, call: Any) -> None:
+        error = call.excinfo.value
+        record_error(error.__cause__ or error if call.when == "collect" else error, call.when, node.nodeid)
+
+    def pytest_sessionfinish(self, exitstatus: int) -> None:
+        record(event="finish", interrupted=int(exitstatus) not in (0, 1, 5))
+
+
+def pytest_configure(config: Any) -> None:
+    if claim_reporting() and not _state.get("is_reporting"):
+        _state["is_reporting"] = True
+        # Stopping at the first failure would hide every later test from the comparison.
+        config.option.maxfail = 0
+        config.option.continue_on_collection_errors = True
+        config.pluginmanager.register(_Reporter())
+
+
+def report_unittest() -> None:
+    """Report the tests of `unittest` and of runners built on it, such as Django's."""
+    from unittest import TextTestResult
+
+    def reporting(name: str, outcome: str | None) -> None:
+        original = getattr(TextTestResult, name)
+
+        def method(self: object, test: Any, *details: Any) -> Any:
+            if claim_reporting() and not _state.get("is_reporting"):
+                has_failed = outcome == "failed" and details[-1] is not None
+                if has_failed:
+                    record_error(details[-1][1], "call", test.id())
+                if outcome != "failed" or has_failed:
+                    record(event="result" if outcome else "start", test=test.id(), outcome=outcome)
+            return original(self, test, *details)
+
+        setattr(TextTestResult, name, method)
+
+    reporting("startTest", None)
+    reporting("addSuccess", "passed")
+    reporting("addSkip", "skipped")
+    for name in ("addFailure", "addError", "addSubTest"):
+        reporting(name, "failed")

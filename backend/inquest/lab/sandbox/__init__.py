@@ -1,0 +1,1 @@
+"""Where code under investigation runs: one contract, two backends."""
