@@ -19,6 +19,7 @@ STANDARD_INPUT = Path("-")
 MAX_UNPACKED_BYTES = 16 << 30
 MAX_PACKING_RATIO = 250
 MAX_DOCUMENT_CHARACTERS = 256 << 20
+MAX_LINE_CHARACTERS = 4 << 20
 
 _CHUNK_BYTES = 1 << 18
 _RATIO_APPLIES_FROM = 32 << 20
@@ -54,6 +55,25 @@ def expand_paths(paths: Iterable[Path]) -> list[Path]:
 
 def read_text(path: Path, limit: int = MAX_DOCUMENT_CHARACTERS) -> str:
     return join_chunks(text_chunks(path), str(path), limit)
+
+
+def read_lines(path: Path) -> Iterator[str]:
+    """The file's lines, without their ends."""
+    return (line for piece in whole_lines(text_chunks(path), str(path)) for line in piece.split("\n"))
+
+
+def whole_lines(chunks: Iterable[str], name: str) -> Iterator[str]:
+    """The same text in pieces that end where a line does, less that line end."""
+    held = ""
+    for chunk in chunks:
+        first_end = chunk.find("\n")
+        if len(held) + (len(chunk) if first_end < 0 else first_end) > MAX_LINE_CHARACTERS:
+            raise BadInputError(f"{name} has a line past the limit of {MAX_LINE_CHARACTERS:,} characters; cut it.")
+        text, newline, held = (held + chunk).rpartition("\n")
+        if newline:
+            yield text
+    if held:
+        yield held
 
 
 def join_chunks(chunks: Iterable[str], name: str, limit: int = MAX_DOCUMENT_CHARACTERS) -> str:
@@ -155,5 +175,7 @@ def _encoding_of(head: bytes, path: Path) -> str:
     sample = head.lstrip(b"\0")[:8192]
     controls = len(sample) - len(sample.translate(None, _CONTROL_BYTES))
     if not sample or controls > max(4, len(sample) * 0.02) or sample.startswith((b"PK\x03\x04", b"\x28\xb5\x2f\xfd")):
-        raise BadInputError(f"{path} is binary, not text; export it as text, or unpack it unless it is gzip, bz2 or xz.")
+        raise BadInputError(
+            f"{path} is binary, not text; export it as text, or unpack it unless it is gzip, bz2 or xz."
+        )
     return "utf-8"

@@ -1,0 +1,1 @@
+"""Templates, onset and what changed, from log records."""

@@ -1,0 +1,1 @@
+"""Reads log files of any common format into records."""

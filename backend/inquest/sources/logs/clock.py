@@ -1,0 +1,137 @@
+"""Turns the time stamps of one file into epoch seconds, and remembers what it had to assume."""
+
+import math
+import re
+from collections.abc import Iterable
+from datetime import UTC, datetime, time, timedelta, tzinfo
+
+from inquest.sources.times import MONTH, ZONE_HOURS, epoch_seconds, read_time
+
+_TIME = r"\d\d?:\d\d:\d\d(?:[.,:]\d{1,9})?+"
+_ZONE = rf"(?:Z| ?[+-]\d\d:?\d\d\b|[+-]\d\d\b|(?: [AP]M\b)?+(?: (?:{'|'.join(ZONE_HOURS)})\b)?+)"
+_WEEKDAY = r"(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? )?"
+STAMP = "|".join(
+    (
+        rf"\d{{4}}[-/.]\d\d[-/.]\d\d(?:[T _]| - |, ){_TIME}{_ZONE}",
+        rf"{_WEEKDAY}{MONTH} [ \d]?\d,? (?:\d{{4}},? )?{_TIME}{_ZONE}(?: 20\d\d\b)?",
+        rf"{_WEEKDAY}\d\d?[-/. ](?:{MONTH}|\d\d?)[-/. ]\d\d(?:\d\d)?(?:[ :]|, ){_TIME}{_ZONE}",
+        rf"\d\d[-/.]?\d\d {_TIME}",
+        r"\d{4}-\d\d-\d\d-\d\d\.\d\d\.\d\d(?:\.\d+)?",
+        rf"20\d{{6}}[-T ]{_TIME}",
+        r"(?:20)?\d\d[01]\d[0-3]\d[ T][0-2]\d[0-5]\d[0-5]\d(?:Z|\b)",
+        r"1\d{9}(?:\d{3}){0,3}(?:\.\d+)?\b",
+        rf"\d{{4}}-\d\d-\d\d[T ]\d\d:\d\d(?!:){_ZONE}",
+        _TIME,
+    )
+)
+
+_SECONDS = re.compile(r"(.*?(?<!\d)\d\d?:\d\d|.*/\d{4}:\d\d:\d\d):(\d\d)(?:[.,:](\d+))?(?![:\d])(.*)")
+_RESPELLINGS = (
+    (re.compile(r"^(\d\d)[-/.]?(\d\d) (?=\d\d?:)"), r"\1/\2 "),
+    (re.compile(r"^(?:20)?(\d\d)(\d\d)(\d\d) (\d\d)(\d\d)(\d\d)$"), r"20\1-\2-\3T\4:\5:\6"),
+    (re.compile(r"^(\d{4}-\d\d-\d\d)-(\d\d)\.(\d\d)\.(\d\d)"), r"\1T\2:\3:\4"),
+    (re.compile(r" - |_|(?<=^20\d{6})-"), " "),
+)
+_SLASHED_DATE = re.compile(r"(\d\d?)[/-](\d\d?)[/-]\d\d")
+_TIME_ALONE = re.compile(r"\d\d?:")
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_LAST_SECOND = 7e9
+_NO_YEAR = datetime.combine(datetime(1904, 1, 1, tzinfo=UTC), time())
+_MAX_REMEMBERED = 100_000
+
+
+class Clock:
+    def __init__(self, zone: tzinfo, reference: datetime) -> None:
+        """`reference` is about when the log was written; it supplies a missing year or date."""
+        self.zone, self.reference = zone, reference
+        self.lacks_zone = self.lacks_year = self.lacks_date = False
+        self.day_first: bool | None = None
+        self.ambiguous_date: str | None = None
+        self._minutes: dict[str, float] = {}
+
+    def read(self, stamps: list[object]) -> list[float]:
+        """NaN stands for a stamp that is missing or cannot be read."""
+        if len(self._minutes) > _MAX_REMEMBERED:
+            self._minutes.clear()
+        try:
+            return self._read_iso(stamps)
+        except (TypeError, ValueError):
+            distinct = {stamp for stamp in stamps if isinstance(stamp, str | int | float)}
+        self._settle_date_order(distinct)
+        seconds: dict[object, float] = {stamp: self._read_one(stamp) for stamp in distinct}
+        return [seconds[stamp] if isinstance(stamp, str | int | float) else math.nan for stamp in stamps]
+
+    def assumptions(self, name: str, zone_is_given: bool) -> list[str]:
+        stated = []
+        if self.lacks_zone and not zone_is_given:
+            stated.append(f"Times in {name} name no zone and are read as UTC; --timezone overrides that.")
+        if self.lacks_date:
+            stated.append(f"Times in {name} name no day and are read as on {self.reference:%Y-%m-%d}.")
+        if self.lacks_year:
+            stated.append(f"Times in {name} name no year and are read as in the year up to {self.reference:%B %Y}.")
+        if self.ambiguous_date and self.day_first is not False:
+            stated.append(f"Dates in {name} such as {self.ambiguous_date} are ambiguous and are read month first.")
+        return stated
+
+    def _read_iso(self, stamps: list[object]) -> list[float]:
+        """The usual case, with no Python call for each stamp."""
+        moments = list(map(datetime.fromisoformat, stamps))  # type: ignore[arg-type]
+        if moments and str(stamps[0])[4:5] != "-":
+            raise ValueError("Digits alone may be an epoch.")
+        if all(moment.tzinfo for moment in moments):
+            return list(map(datetime.timestamp, moments))
+        self.lacks_zone = True
+        if self.zone is UTC:
+            epoch = _EPOCH.replace(tzinfo=None)
+            return [(moment - epoch).total_seconds() for moment in moments]
+        return [moment.replace(tzinfo=moment.tzinfo or self.zone).timestamp() for moment in moments]
+
+    def _settle_date_order(self, stamps: Iterable[object]) -> None:
+        if self.day_first is not None:
+            return
+        guessed_earlier = self.ambiguous_date
+        for date in filter(None, map(_SLASHED_DATE.match, map(str, stamps))):
+            first, second = int(date[1]), int(date[2])
+            if max(first, second) > 12:
+                self.day_first, self.ambiguous_date = first > 12, guessed_earlier
+                return
+            if first != second:
+                self.ambiguous_date = min(self.ambiguous_date or date.string, date.string)
+
+    def _read_one(self, stamp: str | float) -> float:
+        if not isinstance(stamp, str):
+            return epoch_seconds(stamp) if 1e8 < stamp < _LAST_SECOND * 1e9 else math.nan
+        if len(stamp) > 80:
+            return math.nan
+        # Parsing is slow, so it is done once for each minute.
+        parts = _SECONDS.match(stamp)
+        if not parts:
+            return self._parse(stamp.strip())
+        minute = f"{parts[1]}:00{parts[4]}"
+        if minute not in self._minutes:
+            self._minutes[minute] = self._parse(minute.strip())
+        return self._minutes[minute] + float(f"{parts[2]}.{parts[3] or 0}")
+
+    def _parse(self, text: str) -> float:
+        if not text.isdecimal():
+            for spelling, usual in _RESPELLINGS:
+                text = spelling.sub(usual, text)
+        moment = read_time(text, _NO_YEAR, bool(self.day_first)) if len(text) > 4 else None
+        if moment is None:
+            return math.nan
+        if moment.tzinfo is None:
+            self.lacks_zone = True
+            moment = moment.replace(tzinfo=self.zone)
+        if _TIME_ALONE.match(text) and moment.year == _NO_YEAR.year:
+            self.lacks_date = True
+            moment = datetime.combine(self.reference.astimezone(self.zone), moment.timetz())
+        elif moment.year == _NO_YEAR.year:
+            self.lacks_year = True
+            moment = self._in_latest_year(moment)
+        seconds = moment.timestamp()
+        return seconds if 0 < seconds < _LAST_SECOND else math.nan
+
+    def _in_latest_year(self, moment: datetime) -> datetime:
+        latest = self.reference + timedelta(days=31)
+        year = latest.year - ((moment.month, moment.day) > (latest.month, latest.day))
+        return moment.replace(year=year - year % 4 if (moment.month, moment.day) == (2, 29) else year)

@@ -1,0 +1,70 @@
+"""Finds the request that a record describes: method, path, status, duration and client."""
+
+import math
+import re
+from functools import lru_cache
+
+from inquest.sources.logs.entry import Request
+
+_METHOD = "GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS"
+_UNIT = r"ms|s|us|µs|ns|secs?|seconds?|millis(?:econds)?"
+_REQUEST = re.compile(
+    rf'({_METHOD}) +"?((?:/|https?://)[^\s"]*+)(?: HTTP/[\d.]+)?"?'
+    r"(?:(?:[ ,:=>(-]|status(?:_code)?|returned|responded|completed|with|HTTP)++([1-5]\d\d)\b(?! ?ms|\.\d))?"
+)
+_DURATION = re.compile(
+    rf"(?:time|duration|latency|elapsed|took|\brt)(?:_({_UNIT}))?[=:] ?\"?(\d+(?:\.\d+)?) ?({_UNIT})?\b"
+    rf"|[ (=](\d+(?:\.\d+)?) ?({_UNIT})\b"
+)
+_TRAILING_NUMBER = re.compile(r'" (\d+\.\d+|\d+$)')
+_QUANTITY = re.compile(rf"(\d+(?:[.,]\d+)?) ?({_UNIT})?")
+_STATUS = re.compile(r"status(?:_code)?[=:] ?([1-5]\d\d)\b")
+_ADDRESS = re.compile(r"(?<![\w./])\d{1,3}(?:\.\d{1,3}){3}\b")
+_IDENTIFIER = re.compile(r"/(?!v\d{1,2}(?:/|$))[^/\d@]*+[\d@][^/]*")
+_MILLISECONDS = {"ms": 1, "millis": 1, "milliseconds": 1, "us": 1e-3, "µs": 1e-3, "micros": 1e-3, "ns": 1e-6}
+
+
+def request_in(text: str, client: str | None = None) -> Request | None:
+    found = _REQUEST.search(text, 0, 4000)
+    if not found:
+        return None
+    method, path, status = found.groups()
+    tail = text[found.end() : found.end() + 1000]
+    if status is None and (labelled := _STATUS.search(tail)):
+        status = labelled[1]
+    if client is None and (address := _ADDRESS.search(text, 0, found.start()) or _ADDRESS.search(tail)):
+        client = address[0]
+    return Request(method, path, int(status) if status else None, _duration_in(tail), client)
+
+
+@lru_cache(maxsize=50_000)
+def route_of(path: str) -> str:
+    """The path without its query, and with `{id}` for each segment that looks like one."""
+    path = path.partition("?")[0][:200]
+    if "://" in path:
+        host, _, rest = path.partition("://")[2].partition("/")
+        return host + _IDENTIFIER.sub("/{id}", f"/{rest}")
+    return _IDENTIFIER.sub("/{id}", path)
+
+
+def milliseconds(value: object, unit: str) -> float | None:
+    """A duration from a number in `unit`, or from text that may name its own."""
+    if isinstance(value, str) and (quantity := _QUANTITY.fullmatch(value.strip())):
+        value, unit = float(quantity[1].replace(",", ".")), quantity[2] or unit
+    if not isinstance(value, int | float) or not math.isfinite(value):
+        return None
+    return value * _MILLISECONDS.get(unit, 1000)
+
+
+def _duration_in(tail: str) -> float | None:
+    # Access logs put the duration after the quoted user agent, which is long and holds none.
+    quoted = tail.rfind('" ')
+    if quoted >= 0 and (bare := _TRAILING_NUMBER.match(tail, quoted)):
+        # nginx writes seconds with a fraction; Apache writes whole microseconds.
+        return float(bare[1]) * (1000 if "." in bare[1] else 1e-3)
+    found = None if tail.endswith('"') and "=" not in tail else _DURATION.search(tail)
+    if not found:
+        return None
+    number = found[2] or found[4]
+    unit = found[1] or found[3] or found[5] or ("s" if "." in number else "ms")
+    return float(number) * _MILLISECONDS.get(unit, 1000)

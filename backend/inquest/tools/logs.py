@@ -1,0 +1,26 @@
+"""The run's logs, parsed once."""
+
+from typing import TYPE_CHECKING
+
+from inquest.domain.errors import CancelledError
+from inquest.tools.workspace import Workspace, once_per_run
+
+if TYPE_CHECKING:
+    from inquest.analysis.logs.index import LogIndex
+
+
+def has_logs(workspace: Workspace) -> bool:
+    return bool(workspace.project.logs)
+
+
+@once_per_run
+def log_index(workspace: Workspace) -> "LogIndex":
+    from inquest.analysis.logs.index import LogIndex
+
+    def stop_if_cancelled(_: int) -> None:
+        if workspace.is_cancelled():
+            raise CancelledError("The run was cancelled.")
+
+    index = workspace.cleanup.enter_context(LogIndex(workspace.project.timezone))
+    index.add_files(workspace.project.logs, workspace.incident.since, stop_if_cancelled)
+    return index
