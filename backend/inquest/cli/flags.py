@@ -7,7 +7,7 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Option
+from typer import Argument, Option
 
 if TYPE_CHECKING:
     from inquest.domain.incident import Incident
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 ConfigFile = Annotated[
     Path | None, Option("--config", metavar="FILE", help="An inquest.toml, in place of the one in INQUEST_HOME.")
 ]
+InvestigationId = Annotated[str, Argument(metavar="ID", help="As `inquest investigate` printed it.")]
 AsJson = Annotated[bool, Option("--json", help="Print only JSON on standard output.")]
 
 _NOT_PROJECT_SETTINGS = {"since", "until", "project", "config"}

@@ -66,6 +66,10 @@ class Database:
         if self.is_postgres:
             session.execute(sql.text("SELECT pg_advisory_xact_lock(hashtext(:name))"), {"name": ascii(name)})
 
+    def ping(self) -> None:
+        with self.read() as session:
+            session.execute(sql.text("SELECT 1 FROM alembic_version"))
+
     def close(self) -> None:
         self.engine.dispose()
 

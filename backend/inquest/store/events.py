@@ -38,3 +38,7 @@ def events_after(session: Session, investigation_id: str, after: int = 0) -> lis
         .order_by(EventRow.id)
     )
     return [StoredEvent.model_validate(row._asdict()) for row in rows]
+
+
+def has_event(session: Session, investigation_id: str, key: str) -> bool:
+    return session.scalar(select(EventRow.id).filter_by(investigation_id=investigation_id, key=key)) is not None

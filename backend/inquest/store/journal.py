@@ -16,8 +16,8 @@ from inquest.domain.evidence import Receipt
 from inquest.domain.report import Report
 from inquest.store import reports
 from inquest.store.database import Database, StoreUnreachableError
-from inquest.store.events import append_event, investigation_row
-from inquest.store.tables.investigations import EventRow, InvestigationRow, MemoRow
+from inquest.store.events import append_event, has_event, investigation_row
+from inquest.store.tables.investigations import InvestigationRow, MemoRow
 from inquest.store.tables.team import SpendingRow
 
 outlast_restart = tenacity.retry(
@@ -58,7 +58,7 @@ class StoredJournal:
     @outlast_restart
     def _emit(self, event: Event, key: str) -> None:
         with self._writing() as (session, row):
-            if session.scalar(select(EventRow.id).filter_by(investigation_id=self.id, key=key)) is None:
+            if not has_event(session, self.id, key):
                 append_event(session, row, event, key)
                 if isinstance(event, ModelUsed):
                     count_spending(session, row.started_by, event)

@@ -1,0 +1,61 @@
+"""`inquest serve`, `inquest worker` and `inquest openapi`."""
+
+import json
+from typing import Annotated
+
+import typer
+
+from inquest.cli.flags import SourceFlags, with_source_flags
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(serve)
+    app.command()(worker)
+    app.command()(openapi)
+
+
+@with_source_flags
+def serve(
+    sources: SourceFlags,
+    host: Annotated[str, typer.Option(metavar="H", help="Any address but loopback needs sign-in.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(metavar="N", min=0, max=65535)] = 8000,
+    work: Annotated[bool, typer.Option(help="Run investigations here, or leave them to `inquest worker`.")] = True,
+) -> None:
+    """Serve the web app and the HTTP API."""
+    from inquest.api.server import serve as serve_http
+    from inquest.cli.process import log_as_json, stop_request
+    from inquest.service.context import open_context
+    from inquest.service.inputs import check_project, parse_window
+
+    config, project = sources.load()
+    check_project(project)
+    parse_window(project, sources.since, sources.until)
+    with open_context(config) as context:
+        context.default_since, context.default_until = sources.since, sources.until
+        log_as_json()
+        # Uvicorn raises the signal again once it has stopped; this keeps that from cutting the shutdown short.
+        stop_request()
+        serve_http(context, host, port, take_work=work, on_listening=lambda url: typer.echo(f"Inquest is at {url}"))
+
+
+@with_source_flags
+def worker(sources: SourceFlags) -> None:
+    """Run the investigations that servers queue."""
+    from inquest.cli.process import log_as_json, stop_request
+    from inquest.service.context import open_context
+    from inquest.service.workers import working
+
+    config, _ = sources.load()
+    with open_context(config) as context:
+        log_as_json()
+        stop = stop_request()
+        with working(context):
+            typer.echo(f"Working on {context.database.location}")
+            stop.wait()
+
+
+def openapi() -> None:
+    """Print the HTTP API's OpenAPI document."""
+    from inquest.api.app import create_api
+
+    typer.echo(json.dumps(create_api().openapi(), indent=2, sort_keys=True))

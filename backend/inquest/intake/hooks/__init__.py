@@ -1,0 +1,1 @@
+"""Hooks as in `inquest.service.hooks`, for the doors of this package."""

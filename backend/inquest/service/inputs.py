@@ -1,0 +1,99 @@
+"""Checks what an investigation is given, before anything is stored."""
+
+import os
+from datetime import UTC, datetime, tzinfo
+from pathlib import Path
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from inquest.domain.errors import BadInputError
+from inquest.domain.incident import Incident
+from inquest.domain.masking import mask
+from inquest.settings.project import Project
+from inquest.sources.git import GitRepository
+
+MAX_TEXT_CHARACTERS = 20_000
+
+
+def checked_text(text: str, what: str) -> str:
+    """A person's words, fit to be stored and sent to a model."""
+    if len(text) > MAX_TEXT_CHARACTERS:
+        raise BadInputError(
+            f"The {what} is over {MAX_TEXT_CHARACTERS:,} characters; shorten it, and attach logs as files."
+        )
+    cleaned = text.replace("\0", "").encode(errors="replace").decode().strip()
+    if not cleaned:
+        raise BadInputError(f"The {what} is empty; say in a sentence what you see.")
+    return mask(cleaned)
+
+
+def describe_incident(
+    description: str, project: Project, since: str | None = None, until: str | None = None
+) -> Incident:
+    start, end = parse_window(project, since, until)
+    return Incident(description=checked_text(description, "description"), project=project.name, since=start, until=end)
+
+
+def parse_window(project: Project, since: str | None, until: str | None) -> tuple[datetime | None, datetime | None]:
+    zone = _zone(project)
+    start, end = (_time(text, zone) for text in (since, until))
+    if start and end and end <= start:
+        raise BadInputError(f"The end ({until}) is not after the start ({since}); swap or mend them.")
+    return start, end
+
+
+def check_project(project: Project) -> None:
+    """Refuse a source that is not there. What is there but turns out unreadable becomes a gap in the report."""
+    _zone(project)
+    folders_or_files = {
+        "logs": project.logs,
+        "metrics": project.metrics,
+        "traces": project.traces,
+        "docs": project.docs,
+    }
+    for name, paths in folders_or_files.items():
+        for path in paths:
+            require_readable(name, path)
+    for name, file in {"topology": project.topology, "repro": project.repro, "python": project.python}.items():
+        if file:
+            require_readable(name, file)
+            if not file.is_file():
+                raise BadInputError(f"--{name} {file} is not a file; name the file itself.")
+    if project.python and not os.access(project.python, os.X_OK):
+        raise BadInputError(
+            f"--python {project.python} is not executable; name an interpreter, such as .venv/bin/python."
+        )
+    if project.repo and not project.url:
+        _check_repository(project.repo, project.revision)
+
+
+def require_readable(name: str, path: Path) -> None:
+    try:
+        path.stat()
+    except FileNotFoundError:
+        raise BadInputError(f"--{name} {path} does not exist; check the path.") from None
+    except OSError as error:
+        raise BadInputError(f"--{name} {path} cannot be read ({error.strerror}); check the path.") from error
+    if not os.access(path, os.R_OK):
+        raise BadInputError(f"--{name} {path} cannot be read; check its permissions.")
+
+
+def _check_repository(path: Path, revision: str | None) -> None:
+    require_readable("repo", path)
+    repository = GitRepository(path)
+    if revision and not repository.resolve(revision):
+        raise BadInputError(f"{path} has no revision {revision!r}; fetch it, or pass another --revision.")
+
+
+def _zone(project: Project) -> tzinfo:
+    try:
+        return ZoneInfo(project.timezone) if project.timezone else UTC
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        raise BadInputError(
+            f"The time zone {project.timezone!r} is unknown; use a name such as Europe/Berlin."
+        ) from None
+
+
+def _time(text: str | None, zone: tzinfo) -> datetime | None:
+    from inquest.sources.times import parse_time
+
+    return parse_time(text, zone) if text else None
