@@ -9,7 +9,7 @@ from pathlib import Path
 
 import suites
 from harness.options import Options
-from harness.publishing import code_state, publish, render_result, stamp, write_page
+from harness.publishing import ROOT, code_state, publish, render_result, stamp, write_page
 from inquest.domain.errors import BadInputError, InquestError
 from inquest.domain.evaluation import SuiteResult
 
@@ -36,6 +36,7 @@ def parse_arguments(argv: list[str] | None) -> argparse.Namespace:
 
 def measure(arguments: argparse.Namespace) -> SuiteResult:
     name = arguments.suite or ("cases" if arguments.cases else "paystream")
+    sys.path.append(str(ROOT))  # where the default suite finds PayStream
     suite = importlib.import_module(f"suites.{name}")
     options = Options(arguments.only, arguments.quick, arguments.jobs, arguments.cases, arguments.reports)
     flags = [f"--suite {name}", *(f"--only {pattern}" for pattern in options.only)]

@@ -1,0 +1,1 @@
+"""PayStream takes card payments for merchants."""
