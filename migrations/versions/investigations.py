@@ -18,6 +18,7 @@ def upgrade() -> None:
         sql.Column("started_by", sql.Text, nullable=False),
         sql.Column("created_at", sql.DateTime, nullable=False),
         sql.Column("finished_at", sql.DateTime),
+        sql.Column("pruned_at", sql.DateTime),
         sql.Column("incident", sql.JSON, nullable=False),
         sql.Column("settings", sql.JSON, nullable=False),
         sql.Column("last_event", sql.Integer, nullable=False),

@@ -37,7 +37,7 @@ def create_app(context: Context, *, needs_sign_in: bool) -> FastAPI:
     app.state.server = ServerState(
         context, needs_sign_in, RateLimiter(settings.limits.requests_per_minute), Broadcaster(context)
     )
-    app.state.metrics = build_registry(app.state.server)
+    app.state.metrics = build_registry(context, app.state.server.broadcaster)
     if settings.oidc:
         enable_oidc(app, settings.oidc, context.url or "")
     app.add_middleware(GZipMiddleware, compresslevel=5)

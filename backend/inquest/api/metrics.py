@@ -5,36 +5,46 @@ import time
 from collections.abc import Iterator
 from typing import get_args
 
-from prometheus_client import CollectorRegistry, Histogram, ProcessCollector
+from prometheus_client import CollectorRegistry, Gauge, Histogram, ProcessCollector, start_http_server
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from inquest.api.access import ServerState
+from inquest.domain.errors import BadInputError
 from inquest.domain.incident import Status
 from inquest.service import history
+from inquest.service.context import Context
+from inquest.service.watching import Broadcaster
 
 logger = logging.getLogger(__name__)
 
 
 class _StoreCollector(Collector):
-    def __init__(self, server: ServerState) -> None:
-        self._server = server
+    def __init__(self, context: Context) -> None:
+        self._context = context
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
-        counts = history.count_by_status(self._server.context)
+        counts = history.count_by_status(self._context)
         investigations = GaugeMetricFamily("inquest_investigations", "Investigations in the store.", labels=["status"])
         for status in get_args(Status):
             investigations.add_metric([status], counts.get(status, 0))
         yield investigations
-        yield GaugeMetricFamily("inquest_watchers", "Open event streams.", self._server.broadcaster.watchers)
 
 
-def build_registry(server: ServerState) -> CollectorRegistry:
+def build_registry(context: Context, broadcaster: Broadcaster | None = None) -> CollectorRegistry:
     registry = CollectorRegistry()
     ProcessCollector(registry=registry)
-    registry.register(_StoreCollector(server))
+    registry.register(_StoreCollector(context))
+    if broadcaster:
+        Gauge("inquest_watchers", "Open event streams.", registry=registry).set_function(lambda: broadcaster.watchers)
     return registry
+
+
+def serve_worker_metrics(context: Context, port: int) -> None:
+    try:
+        start_http_server(port, "127.0.0.1", build_registry(context))
+    except OSError as error:
+        raise BadInputError(f"Cannot listen on port {port} ({error.strerror}); choose another.") from error
 
 
 class MeasureRequests:

@@ -1,15 +1,15 @@
 """Checks what an investigation is given, before anything is stored."""
 
 import os
-from datetime import UTC, datetime, tzinfo
+from datetime import datetime
 from pathlib import Path
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from inquest.domain.errors import BadInputError
 from inquest.domain.incident import Incident
 from inquest.domain.masking import mask
 from inquest.settings.project import Project
 from inquest.sources.git import GitRepository
+from inquest.sources.times import parse_time, zone_named
 
 MAX_TEXT_CHARACTERS = 20_000
 
@@ -34,8 +34,8 @@ def describe_incident(
 
 
 def parse_window(project: Project, since: str | None, until: str | None) -> tuple[datetime | None, datetime | None]:
-    zone = _zone(project)
-    start, end = (_time(text, zone) for text in (since, until))
+    zone = zone_named(project.timezone)
+    start, end = (parse_time(text, zone) if text else None for text in (since, until))
     if start and end and end <= start:
         raise BadInputError(f"The end ({until}) is not after the start ({since}); swap or mend them.")
     return start, end
@@ -43,7 +43,7 @@ def parse_window(project: Project, since: str | None, until: str | None) -> tupl
 
 def check_project(project: Project) -> None:
     """Refuse a source that is not there. What is there but turns out unreadable becomes a gap in the report."""
-    _zone(project)
+    zone_named(project.timezone)
     folders_or_files = {
         "logs": project.logs,
         "metrics": project.metrics,
@@ -82,18 +82,3 @@ def _check_repository(path: Path, revision: str | None) -> None:
     repository = GitRepository(path)
     if revision and not repository.resolve(revision):
         raise BadInputError(f"{path} has no revision {revision!r}; fetch it, or pass another --revision.")
-
-
-def _zone(project: Project) -> tzinfo:
-    try:
-        return ZoneInfo(project.timezone) if project.timezone else UTC
-    except (ZoneInfoNotFoundError, ValueError, OSError):
-        raise BadInputError(
-            f"The time zone {project.timezone!r} is unknown; use a name such as Europe/Berlin."
-        ) from None
-
-
-def _time(text: str | None, zone: tzinfo) -> datetime | None:
-    from inquest.sources.times import parse_time
-
-    return parse_time(text, zone) if text else None

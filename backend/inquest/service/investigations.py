@@ -165,6 +165,8 @@ def cancel(context: Context, user: User, investigation_id: str) -> None:
 
 
 def _reopen(context: Context, session: Session, row: InvestigationRow, user: User, why: str) -> None:
+    if row.pruned_at:
+        raise ConflictError("The investigation is past the retention period; start a new one.")
     limits.admit_run(context, session, user)
     row.error, row.finished_at, row.action, row.takeovers = None, None, None, 0
     change_status(session, row, "queued", why)

@@ -1,16 +1,17 @@
-"""`inquest serve`, `inquest worker` and `inquest openapi`."""
+"""The commands that run a server: `serve`, `worker`, `migrate` and `openapi`."""
 
 import json
 from typing import Annotated
 
 import typer
 
-from inquest.cli.flags import SourceFlags, with_source_flags
+from inquest.cli.flags import ConfigFile, SourceFlags, with_source_flags
 
 
 def register(app: typer.Typer) -> None:
     app.command()(serve)
     app.command()(worker)
+    app.command()(migrate)
     app.command()(openapi)
 
 
@@ -39,7 +40,13 @@ def serve(
 
 
 @with_source_flags
-def worker(sources: SourceFlags) -> None:
+def worker(
+    sources: SourceFlags,
+    health_port: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=1, max=65535, help="Answer on loopback while the store can be reached."),
+    ] = None,
+) -> None:
     """Run the investigations that servers queue."""
     from inquest.cli.process import log_as_json, stop_request
     from inquest.service.context import open_context
@@ -49,9 +56,22 @@ def worker(sources: SourceFlags) -> None:
     with open_context(config) as context:
         log_as_json()
         stop = stop_request()
+        if health_port:
+            from inquest.api.metrics import serve_worker_metrics
+
+            serve_worker_metrics(context, health_port)
         with working(context):
             typer.echo(f"Working on {context.database.location}")
             stop.wait()
+
+
+def migrate(config: ConfigFile = None) -> None:
+    """Bring the store's schema up to date. Every other command does so too."""
+    from inquest.service.context import open_context
+    from inquest.settings.config import load_config
+
+    with open_context(load_config(config)) as context:
+        typer.echo(f"{context.database.location} is up to date.")
 
 
 def openapi() -> None:

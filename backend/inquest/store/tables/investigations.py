@@ -22,6 +22,8 @@ class InvestigationRow(Row):
     started_by: Mapped[str]
     created_at: Mapped[datetime] = mapped_column(default=now)
     finished_at: Mapped[datetime | None]
+    pruned_at: Mapped[datetime | None]
+    """When retention removed what it would need to go on."""
     incident: Mapped[dict[str, Any]]
     settings: Mapped[dict[str, Any]]
     """The project as it was when the run began, with secrets masked."""
