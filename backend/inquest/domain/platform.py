@@ -7,7 +7,8 @@ from inquest.domain.base import Model
 from inquest.domain.changes import Change
 from inquest.domain.incident import Coverage
 
-Ailment = Literal["crash_loop", "out_of_memory", "cannot_start", "unschedulable", "evicted", "not_ready"]
+Ailment = Literal["out_of_memory", "crash_loop", "cannot_start", "unschedulable", "evicted", "not_ready"]
+"""The most telling first."""
 
 
 class PlatformChange(Change):
@@ -35,7 +36,8 @@ class SickWorkload(Model):
     revisions: list[str] = []
     """The rollouts that the sick pods belong to."""
     healthy_revisions: list[str] = []
-    healthy_nodes: list[str] = []
+    container: str | None = None
+    """The one that died."""
     last_words: str = ""
     """The most telling line of the log of the container that ended."""
     quotes: list[str] = []
@@ -54,3 +56,14 @@ class PlatformSurvey(Model):
     """Oldest first."""
     workloads: list[SickWorkload] = []
     nodes: list[SickNode] = []
+
+
+class Finding(Model):
+    claim: str
+    quote: str
+
+
+class SecondOpinion(Model):
+    """What another investigator claims, before anything has checked it."""
+
+    findings: list[Finding] = []

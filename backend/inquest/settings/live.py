@@ -49,8 +49,6 @@ class PrometheusSettings(Endpoint):
     """PromQL by the name of what it measures. Without any, request, error and resource metrics are discovered."""
     selector: str = ""
     """Label matchers that narrow the discovered metrics, such as `namespace="shop"`."""
-    service_labels: list[str] = ["service", "service_name", "app", "deployment", "container", "job"]
-    """The first of these that a series has names its service."""
 
 
 class KubernetesSettings(Endpoint):
@@ -116,7 +114,7 @@ class DynatraceSettings(Endpoint):
 
 class HolmesSettings(Endpoint):
     model: str | None = None
-    timeout: float = Field(default=600, gt=0)
+    timeout: float = Field(default=300, gt=0)
 
 
 class LiveSources(Section):

@@ -3,9 +3,10 @@
 import json
 import ssl
 import time
-from collections.abc import Callable, Container, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any, Generic, Self, TypeVar
 
@@ -21,6 +22,7 @@ _BUSY = {429, 502, 503, 504}
 _YEAR_SECONDS = 365 * 86_400
 
 Item = TypeVar("Item")
+Part = TypeVar("Part")
 
 
 class _BusyError(SourceError):
@@ -74,11 +76,12 @@ class HttpSource:
         *,
         params: Mapping[str, Any] | None = None,
         body: Any = None,
+        headers: Mapping[str, str] | None = None,
         accept: Container[int] = (),
     ) -> httpx.Response:
         """A successful reply, or one whose status is in `accept`. Parameters that are None are left out."""
         given = {key: value for key, value in (params or {}).items() if value is not None}
-        request = self._client.build_request(method, path, params=given or None, json=body)
+        request = self._client.build_request(method, path, params=given or None, json=body, headers=headers)
         retrying = Retrying(
             retry=retry_if_exception_type(_BusyError), stop=stop_after_attempt(self._attempts), wait=_wait, reraise=True
         )
@@ -170,28 +173,42 @@ class Page(Generic[Item]):
     notices: list[str] = field(default_factory=list)
     """The ways in which the service says that this answer is incomplete."""
 
+    def absorb(self, read: "Callable[[], Page[Item]]") -> "Page[Item] | None":
+        """Add another page. A failure keeps what was read before it, with a notice, and gives None."""
+        try:
+            page = read()
+        except SourceError as error:
+            if not self.items:
+                raise
+            self.notices.append(str(error))
+            return None
+        self.items += page.items
+        self.notices = list(dict.fromkeys(self.notices + page.notices))
+        return page
+
 
 def collect(read_page: Callable[[Any, int], Page[Item]], limit: int) -> Page[Item]:
-    """Join pages up to `limit` items; `more` is left set when there were more.
+    """Follow cursors up to `limit` items; `more` is left set when there were more.
 
-    `read_page` takes a cursor, None at first, and how many items are still wanted. A failure after the first page
-    keeps what was read, with a notice.
+    `read_page` takes a cursor, None at first, and how many items are still wanted.
     """
     whole: Page[Item] = Page()
     for _ in range(MAX_PAGES):
-        try:
-            page = read_page(whole.more, limit - len(whole.items))
-        except SourceError as error:
-            if not whole.items:
-                raise
-            whole.notices.append(str(error))
-            break
-        is_stuck = page.more == whole.more
-        whole.items += page.items
-        whole.notices += [notice for notice in page.notices if notice not in whole.notices]
-        whole.more = page.more
+        page = whole.absorb(partial(read_page, whole.more, limit - len(whole.items)))
+        if page is None:
+            return Page(whole.items, None, whole.notices)
+        is_stuck, whole.more = page.more == whole.more, page.more
         if page.more is None or is_stuck or len(whole.items) >= limit:
             break
     if len(whole.items) > limit:
         whole.items, whole.more = whole.items[:limit], whole.more or True
+    return whole
+
+
+def collect_each(read_part: Callable[[Part], Page[Item]], parts: Iterable[Part]) -> Page[Item]:
+    """Join the answers to several queries. It stops at a failure, since each further one may cost a time-out."""
+    whole: Page[Item] = Page()
+    for part in parts:
+        if whole.absorb(partial(read_part, part)) is None:
+            break
     return whole

@@ -1,0 +1,1 @@
+"""What changed in a Kubernetes cluster, and what is sick in it."""
