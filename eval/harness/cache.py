@@ -25,6 +25,7 @@ def cached_folder(name: str, inputs: Sequence[str | Path], build: Callable[[Path
             folder.mkdir()
             build(folder)
             finished.touch()
+        folder.touch()  # Inquest prunes cache entries that look unused.
     return folder
 
 

@@ -1,14 +1,27 @@
 """A case is a folder with a `case.json`; docs/evaluation.md describes its fields."""
 
 import json
+import re
+from itertools import pairwise
 from pathlib import Path
+from typing import Annotated
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, Field, ValidationError
 
 from inquest.domain.errors import BadInputError
 from inquest.domain.report import Outcome
 
 MANIFEST = "case.json"
+
+
+def _compilable(pattern: str) -> str:
+    try:
+        return re.compile(pattern).pattern
+    except re.error as error:
+        raise ValueError(f"not a regular expression ({error})") from error
+
+
+Pattern = Annotated[str, AfterValidator(_compilable)]
 
 
 class Expectation(BaseModel):
@@ -19,9 +32,9 @@ class Expectation(BaseModel):
     fix: bool = False
     blameless: bool = False
     """The cause lies outside the code, so naming a commit or offering a patch is a failure."""
-    evidence: list[str] = []
+    evidence: list[Pattern] = []
     """Regular expressions, each of which some valid quote should match."""
-    summary: list[str] = []
+    summary: list[Pattern] = []
     """Regular expressions, each of which the root cause's summary must match."""
 
 
@@ -41,11 +54,15 @@ class Case(BaseModel):
 
     @property
     def repo(self) -> Path | None:
-        return self.folder / self.args[self.args.index("--repo") + 1] if "--repo" in self.args else None
+        return self.folder / repo if (repo := self._flag("--repo")) else None
 
     @property
     def revision(self) -> str:
-        return self.args[self.args.index("--revision") + 1] if "--revision" in self.args else "HEAD"
+        return self._flag("--revision") or "HEAD"
+
+    def _flag(self, name: str) -> str | None:
+        words = [word for argument in self.args for word in argument.split("=", argument.startswith("--"))]
+        return dict(pairwise(words)).get(name)
 
     def save(self) -> None:
         self.folder.mkdir(parents=True, exist_ok=True)
@@ -55,14 +72,17 @@ class Case(BaseModel):
 def load_case(folder: Path) -> Case:
     file = folder / MANIFEST
     try:
-        manifest = json.loads(file.read_text("utf-8-sig"))
-        return Case.model_validate({"id": folder.name, **manifest, "folder": folder.resolve()})
+        manifest = json.loads(file.read_bytes())
+        case = Case.model_validate({"id": folder.name, **manifest, "folder": folder.resolve()})
     except ValidationError as error:
         problem = error.errors()[0]
         field = ".".join(map(str, problem["loc"]))
         raise BadInputError(f"{file}: {field}: {problem['msg']}; see docs/evaluation.md.") from error
     except (OSError, TypeError, ValueError) as error:
-        raise BadInputError(f"{file} is not a UTF-8 JSON object ({error}); see docs/evaluation.md.") from error
+        raise BadInputError(f"{file} is not a JSON object ({error}); see docs/evaluation.md.") from error
+    if case.hidden_test and not (folder / case.hidden_test).is_file():
+        raise BadInputError(f"{file}: there is no {case.hidden_test}; name the hidden test relative to the case.")
+    return case
 
 
 def load_cases(root: Path) -> list[Case]:

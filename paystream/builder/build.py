@@ -7,7 +7,7 @@ from pathlib import Path
 
 from harness.cache import cached_folder, interpreter_with
 from harness.cases import Case, Expectation
-from paystream.builder.history import Tree, commit_times, revisions_of, write_repository
+from paystream.builder.history import commit_times, export, revisions_of, write_repository
 from paystream.builder.scenario import PAYSTREAM, Scenario
 
 SOURCES = [PAYSTREAM / name for name in ("service", "history.toml", "builder", "recorder")]
@@ -65,7 +65,7 @@ def _build_into(folder: Path, scenario: Scenario) -> None:
     released = [-1 - scenario.released_commits, -1] if scenario.released_commits else [-1]
     python = interpreter_with(requirements("requirements.txt") + RECORDER_REQUIREMENTS)
     with tempfile.TemporaryDirectory() as scratch:
-        trees = [_export(revisions[index].tree, Path(scratch).resolve() / shas[index][:7]) for index in released]
+        trees = [export(revisions[index].tree, Path(scratch).resolve() / shas[index][:7]) for index in released]
         plan = {
             "releases": [str(tree) for tree in trees],
             "logs": str(folder / "logs"),
@@ -76,10 +76,3 @@ def _build_into(folder: Path, scenario: Scenario) -> None:
         }
         command = [str(python), "-B", "-m", "paystream.recorder", json.dumps(plan)]
         subprocess.run(command, cwd=PAYSTREAM.parent, env={"TZ": "UTC", "PYTHONUTF8": "1"}, check=True)
-
-
-def _export(tree: Tree, folder: Path) -> Path:
-    for name, text in tree.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text, "utf-8")
-    return folder

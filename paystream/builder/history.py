@@ -51,6 +51,13 @@ def write_repository(revisions: list[Revision], times: list[datetime], repo: Pat
     return _git(repo, "rev-list", "--reverse", "main").split()
 
 
+def export(tree: Tree, folder: Path) -> Path:
+    for name, text in tree.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text, "utf-8")
+    return folder
+
+
 def commit_times(scenario: Scenario, count: int) -> list[datetime]:
     """Minutes apart within the last release, and a day or two apart before it."""
     chance = random.Random(scenario.name)
