@@ -9,6 +9,9 @@ ToolStatus = Literal["ok", "empty", "error"]
 Verdict = Literal["open", "supported", "refuted", "unknown"]
 CauseKind = Literal["change", "dependency", "resource", "traffic", "service", "other"]
 
+BACKGROUND_SOURCES = frozenset({"code", "history", "docs", "memory", "issues"})
+"""Sources that say what could happen. All others observe what did."""
+
 
 class ToolCall(Model):
     tool: str
@@ -73,7 +76,9 @@ class Lead(Model):
     prediction: str = ""
     parent: str | None = None
     """The supported hypothesis whose "why?" this answers."""
-    origin: Literal["analyst", "model", "hint", "memory", "lab"] = "analyst"
+    origin: Literal["analyst", "model", "hint", "memory", "lab", "health"] = "analyst"
+    pattern: str | None = None
+    """The log pattern that it rests on."""
     service: str | None = None
     commit: str | None = None
     files: list[str] = []

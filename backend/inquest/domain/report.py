@@ -94,6 +94,8 @@ class Report(Model):
     fix: Patch | None = None
     rollback: Patch | None = None
     partly_verified: Patch | None = None
+    already_fixed_at: str | None = None
+    """The tip of the main branch, when the reproduction passes there."""
     offer: Offer | None = None
     gaps: list[Gap] = []
     dropped: list[Dropped] = []

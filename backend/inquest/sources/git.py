@@ -5,6 +5,7 @@ hooks, filters, fsmonitor, text conversions or external diff.
 """
 
 import os
+import re
 import subprocess
 from collections.abc import Sequence
 from datetime import datetime
@@ -95,6 +96,10 @@ class GitRepository:
     def is_shallow(self) -> bool:
         return self.text("rev-parse", "--is-shallow-repository").strip() == "true"
 
+    def default_branch(self) -> str:
+        remote = self.text("symbolic-ref", "-q", "--short", "refs/remotes/origin/HEAD", accept=(0, 1, 128)).strip()
+        return next((name for name in (remote, "main", "master") if name and self.resolve(name)), "HEAD")
+
     def is_ancestor(self, older: str, newer: str) -> bool:
         return not self.text("rev-list", "-1", older, f"^{newer}", "--").strip()
 
@@ -129,6 +134,13 @@ class GitRepository:
 
     def diff(self, older: str, newer: str, paths: Sequence[str] = (), context: int = 3) -> str:
         return self.text("diff-tree", "-r", "-p", "-M", f"-U{context}", *PLAIN_DIFF, older, newer, "--", *paths)
+
+    def blame(self, revision: str, path: str, first: int, last: int) -> dict[int, str]:
+        """The commit that last changed each line, seeing through white space and moves within the file."""
+        listing = self.text(
+            "blame", "--porcelain", "--no-textconv", "-w", "-M", f"-L{first},{last}", revision, "--", path
+        )
+        return {int(line): sha for sha, line in re.findall(r"^([0-9a-f]{40,64}) \d+ (\d+)", listing, re.MULTILINE)}
 
     def _list_files(self, revision: str) -> tuple[str, ...]:
         return tuple(name for name in self.text("ls-tree", "-r", "-z", "--name-only", revision).split("\0") if name)

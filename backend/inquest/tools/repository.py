@@ -22,3 +22,9 @@ def deployed_revision(workspace: Workspace) -> str:
     if revision is None:
         raise SourceError(f"The repository has no commit {named}; commit the code, or pass --revision.")
     return revision
+
+
+def service_paths(workspace: Workspace) -> list[str]:
+    """The paths whose changes can affect the service under investigation. Empty means all."""
+    service = workspace.project.services.get(workspace.service or "")
+    return [service.root, *service.shared] if service else []

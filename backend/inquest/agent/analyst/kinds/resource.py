@@ -1,0 +1,88 @@
+"""Something finite has run out."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from inquest.agent.analyst.names import path_in, process_in
+from inquest.agent.analyst.symptoms import Symptom, symptoms_of
+from inquest.agent.case import CaseFile
+from inquest.domain.evidence import Hypothesis, Lead
+
+
+@dataclass(frozen=True)
+class _Resource:
+    name: str
+    sign: str
+    claim: str
+    """With {} for the subject."""
+    role: str
+    subject: Callable[[Symptom], str | None]
+    mitigation: str
+
+
+_RESOURCES = (
+    _Resource(
+        "memory",
+        r"out.of.memory|\boom|OutOfMemory|MemoryError|cannot allocate memory"
+        r"|exit(?:ed)?(?: with)?(?: code| status)?[ =:]+137",
+        "{} runs out of memory",
+        "process",
+        process_in,
+        "Raise its memory limit for now, and restart it.",
+    ),
+    _Resource(
+        "disk",
+        r"no space left|ENOSPC|disk (?:is )?full|disk quota exceeded|not enough space|flood.stage",
+        "The disk that holds {} is full",
+        "path",
+        path_in,
+        "Free space on it, or grow the volume.",
+    ),
+    _Resource(
+        "files",
+        r"too many open files|EMFILE",
+        "{} has run out of file descriptors",
+        "process",
+        process_in,
+        "Restart it, and look for handles that are never closed.",
+    ),
+    _Resource(
+        "connections",
+        r"pool.*(?:exhausted|limit|timed? ?out|is full|not available)|(?:timed? ?out|exhausted).*\bpool"
+        r"|too many (?:connections|clients)|connection slots",
+        "The connection pool of {} is exhausted",
+        "service",
+        lambda symptom: symptom.pattern.service,
+        "Restart it to free the connections; they will run out again.",
+    ),
+    _Resource(
+        "threads",
+        r"can't start new thread|unable to create (?:new )?native thread|max_children|queue (?:is )?full",
+        "{} has run out of workers",
+        "process",
+        process_in,
+        "Add capacity, or shed load.",
+    ),
+    _Resource(
+        "locks",
+        r"deadlock|lock wait timeout|database is locked|could not obtain lock",
+        "Transactions of {} block one another",
+        "service",
+        lambda symptom: symptom.pattern.service,
+        "End the transaction that holds the lock.",
+    ),
+)
+
+
+def leads(case: CaseFile, parent: Hypothesis | None) -> Iterator[Lead]:
+    if parent is not None:
+        return
+    for resource in _RESOURCES:
+        showing = [symptom for symptom in symptoms_of(case) if re.search(resource.sign, symptom.text, re.IGNORECASE)]
+        for symptom in showing[:1]:
+            subject = next(filter(None, map(resource.subject, showing)), None)
+            claim = resource.claim.format(subject or ("its data" if resource.role == "path" else "the service"))
+            claim = f"{claim if subject else claim[0].upper() + claim[1:]}: “{symptom.headline}”, {symptom.extent}."
+            subjects = {resource.role: subject, "resource": resource.name}
+            yield symptom.lead("resource", claim, 0.66, resource.mitigation, **subjects)

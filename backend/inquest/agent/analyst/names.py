@@ -1,0 +1,58 @@
+"""Picks hosts, addresses and paths out of a symptom."""
+
+import re
+
+from inquest.agent.analyst.symptoms import Symptom
+
+ADDRESS = re.compile(
+    r"(?<![\d.])(?:\d{1,3}\.){3}\d{1,3}(?![\d.]*\d)|(?<![\w:])(?:[0-9a-f]{1,4}:){3,7}:?[0-9a-f]{1,4}\b"
+)
+_HOSTS = (
+    re.compile(r"\b[a-z][a-z0-9+]*://(?:[^\s/@]*@)?([\w.-]+(?::\d+)?)"),
+    re.compile(
+        r"(?i)\b(?:host(?:name)?|upstream|server|peer|endpoint)\b(?: at| name)?"
+        r"[=: ]+[\"']?([\w-]+(?:[.-][\w-]+)+(?::\d+)?)"
+    ),
+    re.compile(r"(?<![\w./-])((?:[a-z][\w.-]*|(?:\d{1,3}\.){3}\d{1,3}):\d{2,5})\b"),
+    re.compile(
+        r"(?i)\b(?:to|from|at|for|lookup|resolve|calling|reach|ENOTFOUND)\s+[\"']?((?:[a-z0-9][\w-]*\.)+[a-z]{2,})\b(?!\()"
+    ),
+)
+_SOURCE_FILE = re.compile(r"\.(?:py|js|ts|go|java|rb|rs|c|cc|cpp)(?::\d+)?$")
+
+
+def host_in(symptom: Symptom) -> str | None:
+    """The other end of a failing call."""
+    if named := symptom.dominant(r"upstream|peer|target|remote_host|dependency|endpoint|url|gateway|backend"):
+        found = _HOSTS[0].search(named)
+        if found or (not named.startswith("/") and not named.replace(".", "").isdigit()):
+            return found[1] if found else named
+    hosts = [host for pattern in _HOSTS for host in pattern.findall(symptom.text) if not _SOURCE_FILE.search(host)]
+    return (
+        hosts[0]
+        if hosts
+        else symptom.dominant(r"host")
+        if symptom.dominant(r"host") != symptom.pattern.service
+        else None
+    )
+
+
+def address_in(symptom: Symptom) -> str | None:
+    """The one address behind most of these records."""
+    constant = ADDRESS.search(symptom.pattern.template)
+    return symptom.dominant_like(ADDRESS) or (constant[0] if constant else None)
+
+
+def path_in(symptom: Symptom) -> str | None:
+    found = re.search(r"(?<![\w/:.])/[\w.-]+(?:/[\w.-]+)*", symptom.text)
+    return found[0] if found else symptom.dominant(r"mount|volume|disk|device|file")
+
+
+def process_in(symptom: Symptom) -> str | None:
+    named = r"(?i)(?:killed process \d+ \(|\btask=|\b(?:container|process|pod|worker)[ =]\"?)(?=[a-z])([\w.-]*[\w])\)?"
+    names = [
+        name
+        for name in re.findall(named, symptom.text)
+        if name.lower() not in {"was", "is", "killed", "exited", "process", "ran", "out", "pid"}
+    ]
+    return symptom.dominant(r"^(?:container|process|pod|unit)") or (names[0] if names else symptom.pattern.service)

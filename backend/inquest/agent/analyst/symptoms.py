@@ -1,0 +1,188 @@
+"""Tells the log patterns that bear on the incident from the noise that is always there."""
+
+import re
+from dataclasses import dataclass
+
+from inquest.agent.case import CaseFile
+from inquest.analysis.words import stems
+from inquest.domain.evidence import CauseKind, Check, Lead, Quote, ToolCall
+from inquest.domain.incident import Severity
+from inquest.domain.logs import LogPattern, StackTrace
+
+_TROUBLE = re.compile(
+    r"(?i)\b(?:error|exception|fail(?:ed|ure|ing)?|fatal|panic|refused|denied|timed? ?out|killed|oom\w*|out of memory"
+    r"|no space|unavailable|unreachable|exhausted|corrupt\w*|deadlock|expired|invalid (?:user|password)|crash\w*)\b"
+)
+_VAGUE = stems(
+    "error errors fail failing failure exception problem issue broken wrong request service customers users 500"
+)
+# Among thousands of lines some harmless warning is always seen for the first time.
+_WARNINGS_THAT_COUNT = 3
+_OVERWHELMING_SHARE = 0.2
+
+
+@dataclass(frozen=True)
+class Symptom:
+    pattern: LogPattern
+    receipt: str
+    relevance: float
+    """From 0 to 1: how likely it is that this is what the engineer means."""
+
+    @property
+    def stack(self) -> StackTrace | None:
+        return self.pattern.example.stack
+
+    @property
+    def headline(self) -> str:
+        return headline_of(self.pattern)
+
+    @property
+    def text(self) -> str:
+        """The message and its errors, without the frames."""
+        example = self.pattern.example
+        errors = [f"{s.error_type}: {s.message}" for s in (self.stack, *self.stack.causes)] if self.stack else []
+        details = [str(value) for key, value in example.fields.items() if re.search("err|exc|reason|cause", key)]
+        return "\n".join([example.message.partition("\n")[0], *errors, *(d for d in details if "\n" not in d)])[:2000]
+
+    @property
+    def count(self) -> int:
+        return self.pattern.after or self.pattern.before
+
+    @property
+    def extent(self) -> str:
+        pattern = self.pattern
+        times = "once" if self.count == 1 else f"{self.count:,} times"
+        if pattern.novelty == "surging":
+            return f"{times}, against {pattern.before:,} in the baseline"
+        return f"{times} since {pattern.first_seen:%H:%M:%S} UTC" if pattern.first_seen else times
+
+    @property
+    def severity(self) -> Severity:
+        if self.pattern.level == "critical":
+            return "critical"
+        return "high" if self.count >= 10 and (self.stack or self.pattern.level == "error") else "medium"
+
+    def dominant(self, names: str, share: float = 0.6) -> str | None:
+        """The value that most of these records have, in a field whose name matches."""
+        for name, counts in self.pattern.values.items():
+            if counts and re.search(names, name, re.IGNORECASE) and max(counts.values()) >= share * self.count:
+                return max(counts, key=counts.__getitem__)
+        return None
+
+    def dominant_like(self, shape: re.Pattern[str], share: float = 0.6) -> str | None:
+        """The same, for a value of a given shape in any field."""
+        for counts in self.pattern.values.values():
+            totals: dict[str, int] = {}
+            for value, count in counts.items():
+                if found := shape.search(value):
+                    totals[found[0]] = totals.get(found[0], 0) + count
+            if totals and max(totals.values()) >= share * self.count:
+                return max(totals, key=totals.__getitem__)
+        return None
+
+    def lead(self, kind: CauseKind, claim: str, strength: float, mitigation: str = "", **subjects: str | None) -> Lead:
+        """A lead that rests on this pattern, checked by finding the record itself."""
+        novelty = {"new": "This is new", "surging": "This surged"}.get(self.pattern.novelty, "This is logged")
+        return Lead(
+            claim=claim,
+            kind=kind,
+            prediction=f"The logs hold “{self.headline[:80]}” during the trouble.",
+            service=self.pattern.service,
+            pattern=self.pattern.id,
+            subjects={role: name for role, name in subjects.items() if name},
+            severity=self.severity,
+            strength=round(strength + 0.15 * self.relevance, 3),
+            mitigation=mitigation,
+            quotes=[Quote(receipt=self.receipt, text=self.pattern.quote, claim=f"{novelty}: {self.extent}.")],
+            checks=[self._original_record()],
+        )
+
+    def _original_record(self) -> Check:
+        # Quotes and backslashes are escaped in JSON logs, so the search uses the longest stretch without them.
+        stretch = re.escape(max(re.split(r"[\"\\]|\[masked\]|[^\x20-\x7e]", self.headline), key=len).strip()[:80])
+        since = {"since": self.pattern.example.time.isoformat()} if self.pattern.example.time else {}
+        reason = f"Read the records of “{self.headline[:60]}”"
+        call = ToolCall(tool="search_logs", arguments={"pattern": stretch, "limit": 2, **since}, reason=reason)
+        return Check(call=call, pattern=stretch, claim="The record as it was logged.", decisive=False)
+
+
+def headline_of(pattern: LogPattern) -> str:
+    stack = pattern.example.stack
+    text = f"{stack.error_type}: {stack.message}" if stack else pattern.example.message
+    return text.strip().partition("\n")[0].rstrip(": ")[:200]
+
+
+def symptoms_of(case: CaseFile) -> list[Symptom]:
+    """The troubling patterns that may be part of the incident, the likeliest first."""
+    return [symptom for symptom in _all(case) if _is_trouble(symptom.pattern) and _counts(case, symptom.pattern)]
+
+
+def changes_of(case: CaseFile) -> list[Symptom]:
+    """Every new or surging pattern, however harmless it looks."""
+    return [symptom for symptom in _all(case) if symptom.pattern.novelty in ("new", "surging")]
+
+
+def background_of(case: CaseFile) -> list[LogPattern]:
+    patterns = case.survey.logs.patterns if case.survey.logs else []
+    return [pattern for pattern in patterns if pattern.novelty == "chronic" and not _counts(case, pattern)]
+
+
+def _all(case: CaseFile) -> list[Symptom]:
+    logs = case.survey.logs
+    if logs is None:
+        return []
+    described = stems(case.incident.description) - _VAGUE
+    most = max((pattern.after for pattern in logs.patterns if _is_trouble(pattern)), default=0) or 1
+    symptoms = [
+        Symptom(pattern, case.survey.receipts["summarise_logs"], _relevance(pattern, described, most))
+        for pattern in logs.patterns
+        if pattern.novelty != "vanished"
+    ]
+    return sorted(symptoms, key=lambda symptom: -symptom.relevance)
+
+
+def _relevance(pattern: LogPattern, described: set[str], most: int) -> float:
+    shared = min(1.0, len(described & _words(pattern)) / 2)
+    gravity = 1.0 if pattern.level in ("error", "critical") or pattern.example.stack else 0.3
+    return (
+        0.35 * shared
+        + 0.25 * gravity
+        + 0.2 * min(1.0, pattern.after / most) ** 0.5
+        + 0.2 * (pattern.novelty != "chronic")
+    )
+
+
+def _is_trouble(pattern: LogPattern) -> bool:
+    if pattern.example.stack or pattern.level in ("warning", "error", "critical"):
+        return True
+    return (
+        pattern.level != "debug"
+        and _TROUBLE.search(re.sub(r"\S+=(?:0|null|none|false)\b", "", pattern.template)) is not None
+    )
+
+
+def _counts(case: CaseFile, pattern: LogPattern) -> bool:
+    """An error that occurs all day explains nothing, unless it is the one described or there is no baseline."""
+    is_grave = pattern.level in ("error", "critical") or pattern.example.stack is not None
+    if pattern.novelty != "chronic":
+        return is_grave or pattern.level is None or pattern.after >= _WARNINGS_THAT_COUNT
+    since, coverage = case.window.since, [c for c in case.survey.coverage if c.kind == "logs"]
+    if since and coverage and all(c.start is None or c.start >= since for c in coverage):
+        return True
+    share = (pattern.before + pattern.after) / max(1, sum(c.records for c in coverage))
+    described = stems(case.incident.description) - _VAGUE
+    stack = pattern.example.stack
+    is_named = stack is not None and stack.error_type.rpartition(".")[2].lower() in case.incident.description.lower()
+    words = stems(f"{stack.error_type} {stack.message}" if stack else pattern.template) - _VAGUE
+    is_described = len(described & words) >= max(2, min(3, len(words) // 2))
+    return (
+        is_named
+        or is_described
+        or (share >= _OVERWHELMING_SHARE and since is None and (is_grave or pattern.level is None))
+    )
+
+
+def _words(pattern: LogPattern) -> set[str]:
+    example = pattern.example
+    stack = f"{example.stack.error_type} {example.stack.message}" if example.stack else ""
+    return stems(f"{pattern.template} {stack} {pattern.service or ''} {example.fields.get('path', '')}")

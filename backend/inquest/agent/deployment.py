@@ -1,0 +1,99 @@
+"""Works out which revision production runs, and which one was last healthy."""
+
+from datetime import datetime, timedelta
+
+from inquest.agent.run import Run
+from inquest.analysis.releases import find_release
+from inquest.domain.changes import Change
+from inquest.domain.errors import InquestError
+from inquest.sources.git import GitRepository
+from inquest.sources.working_tree import uncommitted_paths
+from inquest.tools.repository import deployed_revision, has_repository, repository
+
+_REVISION_LABELS = ("revision", "git_sha", "sha", "commit", "release", "version", "tag", "image")
+# A reported start is rough, so a release that appears just after it may still be what set it off.
+_CLOCK_SLACK = timedelta(minutes=10)
+
+
+def establish_revision(run: Run) -> None:
+    _note_deploys(run)
+    if not has_repository(run.workspace):
+        return
+    case = run.case
+    try:
+        repo = repository(run.workspace)
+        deploys = _logged_deploys(run, repo)
+        run.workspace.revision = _named_revision(run, repo, deploys)
+        case.revision = run.workspace.revision = deployed_revision(run.workspace)
+        case.survey.healthy_revision = _last_healthy(repo, deploys, case.revision, case.window.since)
+        _note_limits(run, repo)
+    except InquestError as error:
+        run.gap("Could not read the repository", str(error))
+
+
+def _note_deploys(run: Run) -> None:
+    survey = run.case.survey
+    starts = [coverage.start for coverage in survey.coverage if coverage.start]
+    for release in survey.logs.releases if survey.logs else []:
+        if release.first_seen and release.first_seen > min(starts, default=release.first_seen) + timedelta(minutes=1):
+            summary = f"Release {release.name} first appears in the logs"
+            receipt = survey.receipts["summarise_logs"]
+            survey.timeline.append(
+                Change(
+                    kind="deploy", time=release.first_seen, summary=summary, service=release.service, receipt=receipt
+                )
+            )
+
+
+def _logged_deploys(run: Run, repo: GitRepository) -> list[tuple[datetime, str, str]]:
+    """The time, name and commit of each release that both the logs and the repository know, oldest first."""
+    logs, service = run.case.survey.logs, run.workspace.service
+    names = [service, *run.workspace.project.services[service].names] if service else []
+    releases = [r for r in (logs.releases if logs else []) if not names or not r.service or r.service in names]
+    return sorted(
+        (release.first_seen, release.name, commit)
+        for release in releases
+        if release.first_seen and (commit := find_release(repo, release.name, release.service or service))
+    )
+
+
+def _named_revision(run: Run, repo: GitRepository, deploys: list[tuple[datetime, str, str]]) -> str | None:
+    case = run.case
+    if named := case.incident.revision or run.workspace.project.revision:
+        if commit := find_release(repo, named, case.service):
+            return commit
+        run.gap("Unknown release", f"The repository has no commit or tag {named}; fetch it, or pass --revision.")
+        run.workspace.incident = run.workspace.incident.model_copy(update={"revision": "HEAD"})
+    for label in _REVISION_LABELS:
+        if label in case.incident.labels and (commit := find_release(repo, case.incident.labels[label], case.service)):
+            case.assumptions.append(f"Production runs {case.incident.labels[label]}, as the alert says.")
+            return commit
+    if case.incident.is_over and case.window.since:
+        deploys = [deploy for deploy in deploys if deploy[0] <= case.window.since + _CLOCK_SLACK] or deploys
+    if deploys:
+        case.assumptions.append(f"Production runs {deploys[-1][1]}, as the logs say.")
+        return deploys[-1][2]
+    case.assumptions.append("Production is taken to run HEAD; pass --revision if it does not.")
+    return None
+
+
+def _last_healthy(
+    repo: GitRepository, deploys: list[tuple[datetime, str, str]], revision: str, onset: datetime | None
+) -> str | None:
+    """The release before the one that was running when the trouble began."""
+    before = [commit for time, _, commit in deploys if onset is None or time <= onset + _CLOCK_SLACK]
+    running = before[-1] if before else revision
+    earlier = [commit for commit in before if commit not in (running, revision) and repo.is_ancestor(commit, revision)]
+    return earlier[-1] if earlier else None
+
+
+def _note_limits(run: Run, repo: GitRepository) -> None:
+    if repo.is_shallow:
+        run.gap(
+            "Shallow history", "The clone is shallow, so older commits cannot be examined; run `git fetch --unshallow`."
+        )
+    if changed := uncommitted_paths(repo):
+        shown = ", ".join(changed[:3]) + (f" and {len(changed) - 3} more" if len(changed) > 3 else "")
+        run.gap(
+            "Uncommitted changes", f"Uncommitted changes ({shown}) were ignored; commit them if production runs them."
+        )

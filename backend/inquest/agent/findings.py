@@ -1,0 +1,204 @@
+"""Turns the lab's results into receipts, evidence and a hypothesis."""
+
+import re
+
+from inquest.agent.analyst.symptoms import symptoms_of
+from inquest.agent.conclusion import leading_chain
+from inquest.agent.nodes.reasoning import add_hypothesis
+from inquest.agent.run import Run
+from inquest.analysis.diffs import can_run
+from inquest.domain.events import HypothesisChanged, ProvisionalDiagnosis
+from inquest.domain.evidence import Hypothesis, Lead, Quote, ToolCall
+from inquest.domain.lab import Bisection, Patch, Reproduction, TestRun
+from inquest.reports.wording import proof_in_words
+from inquest.tools.repository import repository
+
+_CHANGED_LINES_QUOTED = 4
+
+
+def record_reproduction(run: Run, reproduction: Reproduction, red: TestRun) -> None:
+    line = f"{reproduction.filename} fails at {red.revision[:12]}: {_first_line(red.reason)}"
+    call = ToolCall(
+        tool="reproduce", arguments={"revision": red.revision}, reason="Reproduce the failure in the sandbox"
+    )
+    how_to_see = f"git checkout {red.revision[:12]} && {red.command}"
+    receipt = run.record(call, f"{line}\n\n{red.output}", line, how_to_see)
+    claim = f"The failure was reproduced in the sandbox. {reproduction.description}".strip()
+    run.case.lab.evidence += run.cite([Quote(receipt=receipt.id, text=line, claim=claim)])
+
+
+def record_bisection(run: Run, bisection: Bisection) -> None:
+    case = run.case
+    verdict = _bisection_verdict(bisection)
+    steps = [f"{step.revision[:12]} {step.outcome} {_first_line(step.reason)}".strip() for step in bisection.steps]
+    call = ToolCall(tool="bisect", arguments={"revision": case.revision}, reason="Bisect with the reproduction")
+    how_to_see = f"git bisect start {(case.revision or '')[:12]} {(bisection.last_good or '')[:12]}".strip()
+    receipt = run.record(call, "\n".join([*steps, verdict]), verdict, f"{how_to_see}  # then run the reproduction")
+    claim = (
+        "Bisection found the commit at which the failure begins."
+        if bisection.culprit
+        else "Bisection found no culprit."
+    )
+    case.lab.evidence += run.cite([Quote(receipt=receipt.id, text=verdict, claim=claim)])
+
+    if bisection.culprit:
+        _blame(run, bisection, bisection.culprit)
+    elif (chain := leading_chain(case)) and chain[0].kind in ("dependency", "traffic", "service"):
+        # A failure that no revision is free of, and that the evidence puts outside the code, is not the code's.
+        case.lab.is_finished = True
+    else:
+        red = case.lab.red
+        files = red.files[:3] if red else []
+        where = f" in {files[0]}" if files else ""
+        _establish(run, Lead(claim=f"The code{where} fails with {_failure(run)}. {verdict}", files=files))
+
+
+def record_already_fixed(run: Run, branch: str, green: TestRun) -> None:
+    line = f"The reproduction passes at {branch} ({green.revision[:12]})"
+    call = ToolCall(
+        tool="reproduce", arguments={"revision": green.revision}, reason=f"Try the reproduction on {branch}"
+    )
+    receipt = run.record(
+        call, f"{line}\n\n{green.output}", line, f"git checkout {green.revision[:12]} && {green.command}"
+    )
+    run.case.lab.already_fixed_at = green.revision
+    _add_evidence(run, [Quote(receipt=receipt.id, text=line, claim=f"A fix is already on {branch}, but not deployed.")])
+
+
+def record_patch(run: Run) -> None:
+    experiments = run.case.lab
+    patch = experiments.patch
+    for attempt in [experiments.revert, *(attempt for _, attempt in experiments.forward_fixes)]:
+        if attempt and attempt.refusal and not (patch and patch.kind == "fix"):
+            run.gap("No proven fix", attempt.refusal)
+    if patch is None:
+        return
+    line = proof_in_words(patch)
+    call = ToolCall(tool="prove", arguments={"digest": patch.digest}, reason="Prove the patch on a fresh copy")
+    command = patch.proof.green[0].command if patch.proof.green else ""
+    how_to_see = f"git checkout {patch.proof.base[:12]} && git apply inquest.patch && {command}"
+    receipt = run.record(call, "\n".join([line, *patch.breaks, "", patch.patch]), line, how_to_see)
+    if cause := _lab_hypothesis(run):
+        deployed = repository(run.workspace).files(patch.proof.base)
+        cause.files = [file for file in patch.files if file in deployed][:3] or cause.files
+    claim = {"fix": "The patch is proven.", "rollback": "Reverting cures it, at a price."}.get(
+        patch.kind, "The patch cures it."
+    )
+    _add_evidence(run, [*_culprits_lines(run, patch), Quote(receipt=receipt.id, text=line, claim=claim)])
+
+
+def _blame(run: Run, bisection: Bisection, culprit: str) -> None:
+    case, repo = run.case, repository(run.workspace)
+    commit = repo.commit(culprit)
+    moves = ", ".join(
+        f"{p.name} from {p.before or 'nothing'} to {p.after or 'nothing'} "
+        f"({'direct' if p.direct else 'transitive'} dependency)"
+        for p in bisection.packages[:3]
+    )
+    did = f"moved {moves}, which causes" if moves else "introduced"
+    on_traceback = [file for file in (case.lab.red.files if case.lab.red else []) if file in commit.files]
+    candidates = dict.fromkeys([*on_traceback, *filter(can_run, commit.files)])
+    lead = Lead(
+        claim=f"Commit {culprit[:8]} “{commit.subject}” {did} the failure: {_failure(run)}.",
+        commit=culprit,
+        files=[file for file in candidates if file in repo.files(case.revision or culprit)][:3],
+        subjects={"package": bisection.packages[0].name} if bisection.packages else {},
+        mitigation=f"Roll back to a release without {culprit[:8]}.",
+    )
+    for other in case.hypotheses:
+        if other.commit and other.verdict != "refuted":
+            is_it = other.commit == culprit
+            other.verdict = "supported" if is_it else "refuted"
+            other.reason = "The lab confirmed it." if is_it else f"Bisection found {culprit[:8]} instead."
+            run.emit(HypothesisChanged(hypothesis=other))
+    _establish(run, lead)
+
+
+def _establish(run: Run, lead: Lead) -> None:
+    """Hang the lab's result under the symptom that it reproduced."""
+    case = run.case
+    symptoms = [
+        h
+        for h in case.hypotheses
+        if h.verdict == "supported" and h.origin == "analyst" and not h.parent and not h.commit
+    ]
+    matching = [h for h in symptoms if h.pattern and h.pattern == case.lab.reproduced_pattern]
+    parent = next(iter(matching or symptoms), None)
+    fields = {
+        "kind": "change",
+        "origin": "lab",
+        "strength": 1.0,
+        "service": case.service,
+        "parent": parent and parent.id,
+    }
+    hypothesis = add_hypothesis(run, lead.model_copy(update=fields))
+    earlier = [
+        name for other in case.hypotheses if lead.commit and other.commit == lead.commit for name in other.evidence
+    ]
+    hypothesis.evidence = [item.id for item in case.cited([*earlier, *case.lab.evidence]) if not item.contradicts]
+    hypothesis.verdict, hypothesis.reason = "supported", "Shown by experiment."
+    run.emit(HypothesisChanged(hypothesis=hypothesis))
+    run.emit(ProvisionalDiagnosis(summary=lead.claim, mitigation=lead.mitigation))
+
+
+def _culprits_lines(run: Run, patch: Patch) -> list[Quote]:
+    """The lines of the culprit's own diff that the patch undoes."""
+    culprit = run.case.lab.culprit
+    if not culprit:
+        return []
+    undone = {
+        ("-" if line[0] == "+" else "+") + line[1:].strip()
+        for line in re.findall(r"^[+-](?![+-]).*\w.*", patch.patch, re.M)
+    }
+    touched = repository(run.workspace).commit(culprit).files
+    paths = [path for path in patch.files if path in touched][:2] or [path for path in touched if can_run(path)][:2]
+    calls = [
+        ToolCall(
+            tool="show_diff",
+            arguments={"commit": culprit, "path": path},
+            reason=f"Read what {culprit[:8]} did to {path}",
+        )
+        for path in paths
+    ]
+    quotes = []
+    for path, answer in zip(paths, run.call(calls), strict=True):
+        blocks = re.findall(r"(?:^[+-](?![+-]{2} ).*\n?)+", answer.receipt.output, re.M)
+        telling = [
+            block for block in blocks if any(line[0] + line[1:].strip() in undone for line in block.splitlines())
+        ]
+        claim = f"The change to {path} that {'the patch undoes' if telling else 'came with the culprit'}."
+        quotes += [
+            Quote(receipt=answer.receipt.id, text=block, claim=claim)
+            for block in (telling or blocks[:1])
+            if len(block) > 8
+        ]
+    return quotes[:_CHANGED_LINES_QUOTED]
+
+
+def _add_evidence(run: Run, quotes: list[Quote]) -> None:
+    cited = run.cite(quotes)
+    if hypothesis := _lab_hypothesis(run):
+        hypothesis.evidence = list(dict.fromkeys(hypothesis.evidence + cited))
+        run.emit(HypothesisChanged(hypothesis=hypothesis))
+
+
+def _lab_hypothesis(run: Run) -> Hypothesis | None:
+    return next((hypothesis for hypothesis in run.case.hypotheses if hypothesis.origin == "lab"), None)
+
+
+def _bisection_verdict(bisection: Bisection) -> str:
+    if bisection.culprit:
+        passing = f"; it passes at {bisection.last_good[:12]}" if bisection.last_good else ""
+        return f"The reproduction first fails at {bisection.culprit[:12]}{passing}."
+    among = ", ".join(commit[:8] for commit in bisection.candidates[:6])
+    return bisection.note or f"The culprit is among {among}, which could not be tested."
+
+
+def _failure(run: Run) -> str:
+    case = run.case
+    logged = [symptom.headline for symptom in symptoms_of(case) if symptom.pattern.id == case.lab.reproduced_pattern]
+    return (logged[0] if logged else _first_line(case.lab.red.reason if case.lab.red else "")).rstrip(".")
+
+
+def _first_line(text: str) -> str:
+    return text.strip().partition("\n")[0][:240]

@@ -1,0 +1,1 @@
+"""The steps of the graph. Each asks the reasoner for choices and carries them out."""

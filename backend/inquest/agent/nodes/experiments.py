@@ -1,0 +1,165 @@
+"""The lab's part: reproduce, bisect, and prove a patch. Its result outranks any opinion."""
+
+import functools
+from collections.abc import Callable
+
+from inquest.agent import findings
+from inquest.agent.analyst.symptoms import symptoms_of
+from inquest.agent.conclusion import leading_chain
+from inquest.agent.run import Run, masked
+from inquest.domain.errors import BadInputError, SourceError
+from inquest.domain.events import PhaseStarted
+from inquest.domain.lab import Bisection, PatchAttempt, Reproduction, TestRun
+from inquest.domain.masking import mask
+from inquest.tools.lab import laboratory
+from inquest.tools.replay import find_reproduction
+from inquest.tools.repository import repository
+
+ATTEMPTS = 2
+"""A test or a fix that the reasoner wrote is retried once, with the real output."""
+
+
+def _or_gap(otherwise: str) -> Callable[[Callable[[Run], str]], Callable[[Run], str]]:
+    """When the lab cannot work, the investigation goes on without it and says why."""
+
+    def guard(node: Callable[[Run], str]) -> Callable[[Run], str]:
+        @functools.wraps(node)
+        def guarded(run: Run) -> str:
+            try:
+                return node(run)
+            except (SourceError, BadInputError) as error:
+                run.gap("The lab could not finish", str(error))
+                run.case.lab.is_finished = True
+                return otherwise
+
+        return guarded
+
+    return guard
+
+
+@_or_gap("score")
+def reproduce(run: Run) -> str:
+    case = run.case
+    if not (case.revision and case.incident.use_lab) or case.lab.reproduction or run.is_out_of_time:
+        return "score"
+    run.emit(PhaseStarted(phase="lab"))
+    found = _users_script(run) or _replay(run) or _reasoners_test(run)
+    if found is None:
+        return "score"
+    run.unmasked_reproduction = found[0]
+    case.lab.reproduction, case.lab.red = masked(found[0]), masked(found[1])
+    case.lab.is_finished = False
+    findings.record_reproduction(run, case.lab.reproduction, case.lab.red)
+    return "bisect"
+
+
+@_or_gap("score")
+def bisect(run: Run) -> str:
+    case = run.case
+    blamed = [hypothesis.commit for hypothesis in leading_chain(case) if hypothesis.commit]
+    suspects = list(dict.fromkeys(blamed + [suspect.commit for suspect in case.survey.suspects if suspect.commit]))
+    lab, reproduction = laboratory(run.workspace), _reproduction(run)
+    case.lab.bisection = run.once("bisect", Bisection, lambda: masked(lab.bisect(reproduction, suspects)))
+    findings.record_bisection(run, case.lab.bisection)
+    _check_whether_already_fixed(run)
+    return "score"
+
+
+@_or_gap("score")
+def fix(run: Run) -> str:
+    """The smallest revert first; when that is no fix, the reasoner's own."""
+    experiments = run.case.lab
+    run.emit(PhaseStarted(phase="fix"))
+    lab, reproduction, culprit = laboratory(run.workspace), _reproduction(run), experiments.culprit
+    if culprit and experiments.revert is None:
+        experiments.revert = run.once("revert", PatchAttempt, lambda: _storable(lab.revert(reproduction, culprit)))
+        return "fix"
+    has_fix = experiments.patch is not None and experiments.patch.kind != "rollback"
+    may_try = len(experiments.forward_fixes) < ATTEMPTS and not run.is_out_of_time
+    if not has_fix and may_try and (diff := run.reasoner.write_fix(run.case)):
+        attempt = run.once("prove", PatchAttempt, lambda: _storable(lab.prove(reproduction, diff, "model")))
+        experiments.forward_fixes.append((mask(diff), attempt))
+        return "fix"
+    experiments.is_finished = True
+    findings.record_patch(run)
+    return "score"
+
+
+def _users_script(run: Run) -> tuple[Reproduction, TestRun] | None:
+    script = run.workspace.project.repro
+    if script is None:
+        return None
+    run.case.lab.script_unanswered = True
+    try:
+        source = script.read_bytes().decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
+    except OSError as error:
+        raise SourceError(f"Cannot read {script} ({error.strerror}); check --repro.") from error
+    reproduction = Reproduction(origin="user", filename=script.name, source=source)
+    result = _attempt(run, "script", reproduction)
+    run.case.lab.script_unanswered = result.outcome == "untestable"
+    if result.outcome == "failed":
+        return reproduction, result
+    if result.outcome == "passed":
+        why = (
+            f"{script.name} passes at {result.revision[:8]}; make it fail while the fault is there, or pass --revision."
+        )
+    else:
+        why = f"{script.name} gave no result: {result.reason}"
+    run.gap("The script did not reproduce the fault", why)
+    return None
+
+
+def _replay(run: Run) -> tuple[Reproduction, TestRun] | None:
+    survey, experiments = run.case.survey, run.case.lab
+    if experiments.was_replayed:
+        return None
+    experiments.was_replayed = True
+    replay = find_reproduction(run.workspace, survey.logs, survey.suspects, survey.healthy_revision)
+    if replay.reproduction and replay.run:
+        experiments.reproduced_pattern = replay.pattern
+        return replay.reproduction, replay.run
+    experiments.tried = [mask(attempt) for attempt in replay.tried]
+    experiments.advice = [mask(advice) for advice in replay.advice]
+    return None
+
+
+def _reasoners_test(run: Run) -> tuple[Reproduction, TestRun] | None:
+    failed = run.case.lab.failed_reproductions
+    while len(failed) < ATTEMPTS and (reproduction := run.reasoner.write_reproduction(run.case)):
+        # Where the logs name the error, code decides what counts as red, not the test's author.
+        logged = [symptom.stack.error_type for symptom in symptoms_of(run.case)[:1] if symptom.stack]
+        if logged:
+            reproduction.expected_error = logged[0].rpartition(".")[2]
+        result = _attempt(run, f"test:{len(failed)}", reproduction)
+        if result.outcome == "failed":
+            return reproduction, result
+        failed.append((masked(reproduction), result))
+    return None
+
+
+def _check_whether_already_fixed(run: Run) -> None:
+    case, repo = run.case, repository(run.workspace)
+    main = repo.default_branch()
+    head = repo.resolve(main)
+    if head and case.revision and case.lab.culprit and head != case.revision and repo.is_ancestor(case.revision, head):
+        result = _attempt(run, "main", _reproduction(run), head)
+        if result.outcome == "passed":
+            findings.record_already_fixed(run, main, result)
+
+
+def _attempt(run: Run, name: str, reproduction: Reproduction, revision: str | None = None) -> TestRun:
+    return run.once(name, TestRun, lambda: masked(laboratory(run.workspace).reproduce(reproduction, revision)))
+
+
+def _reproduction(run: Run) -> Reproduction:
+    reproduction = run.unmasked_reproduction or run.case.lab.reproduction
+    assert reproduction, "The graph reaches this step only with a reproduction"
+    return reproduction
+
+
+def _storable(attempt: PatchAttempt) -> PatchAttempt:
+    """A patch is withheld by the lab if it carries a secret, so its text is kept as it was proven."""
+    result = masked(attempt)
+    if result.patch and attempt.patch:
+        result.patch.patch = attempt.patch.patch
+    return result

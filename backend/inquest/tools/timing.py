@@ -1,0 +1,22 @@
+"""Reads the start of the trouble from the engineer's own words."""
+
+from contextlib import suppress
+from datetime import UTC, datetime
+
+from inquest.domain.errors import InquestError
+from inquest.sources.times import find_time
+from inquest.tools.logs import log_index
+from inquest.tools.workspace import Workspace
+
+
+def described_start(workspace: Workspace) -> datetime | None:
+    """A time without a date is placed by the log files, which may be days old; live sources are asked about now."""
+    project, reference = workspace.project, workspace.incident.until or datetime.now(UTC)
+    is_live = bool(project.sources.model_dump(exclude_defaults=True))
+    if not is_live and not workspace.incident.until:
+        if not project.logs:
+            # Metric files find their own onset, and nothing here says which day they are from.
+            return None
+        with suppress(InquestError):
+            reference = max((part.end for part in log_index(workspace).coverage() if part.end), default=reference)
+    return find_time(workspace.incident.description, reference, project.timezone)
