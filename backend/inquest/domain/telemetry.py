@@ -25,6 +25,7 @@ class ServiceMap(Model):
 
 class TelemetrySurvey(Model):
     coverage: list[Coverage] = []
+    assumptions: list[str] = []
     onset: datetime | None = None
     symptom_is_real: bool | None = None
     """None when the data does not cover the reported service and time."""

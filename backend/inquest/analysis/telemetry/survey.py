@@ -40,7 +40,9 @@ def survey_telemetry(
     period = Period(window.since.timestamp(), until) if window.since else None
     traced = [s for name in symptom.services if name in requests for s in request_signals(name, requests[name], period)]
     onset = _onset(symptom, metrics + traced, until)
-    survey = TelemetrySurvey(coverage=telemetry.coverage, service_map=ServiceMap(calls=graph.calls))
+    survey = TelemetrySurvey(
+        coverage=telemetry.coverage, assumptions=telemetry.assumptions, service_map=ServiceMap(calls=graph.calls)
+    )
     if period is None:
         if onset is None:
             survey.symptom_quote = "The symptom cannot be judged: the data shows no onset, and no start was given"

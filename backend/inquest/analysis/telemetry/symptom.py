@@ -19,6 +19,7 @@ _WORDS: dict[Kind, str] = {
 }
 _GENERIC_PARTS = {"service", "svc", "api", "app", "server", "web", "ts"}
 _CHRONIC_FAILURES = 0.05
+_A_TRACE = 0.5
 _DOUBTFUL = 2.0
 _BUCKETS = 40
 
@@ -88,7 +89,7 @@ def judge(symptom: Symptom, signals: list[Signal], causes: list[Finding], period
     shifts = [shift for signal in watched if (shift := shift_of(signal, period))]
     shifts += [shift for s in watched if s.kind == "traffic" and (shift := shift_of(s, period, direction=-1))]
     worst = max(shifts, key=_clarity, default=None)
-    if worst and _clarity(worst) < _DOUBTFUL / 2:
+    if worst and _clarity(worst) < _A_TRACE:
         # Totals of a dependency waver on their own; it takes a trace of the same in the symptom to trust them.
         causes = [f for f in causes if f.source != "metrics" or f.kind not in ("latency", "errors")]
     cause = max(causes, key=lambda finding: finding.weight, default=None)
