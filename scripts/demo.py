@@ -19,13 +19,12 @@ import tomlkit
 ROOT = Path(__file__).resolve().parents[1]
 sys.path[:0] = [str(ROOT / "eval"), str(ROOT)]
 
-from paystream.builder.build import build, requirements  # noqa: E402
-from paystream.builder.scenario import Scenario, load_scenarios  # noqa: E402
-
 from harness.cache import interpreter_with  # noqa: E402
 from harness.options import Options, progress  # noqa: E402
 from harness.running import INQUEST  # noqa: E402
 from inquest.domain.errors import InquestError  # noqa: E402
+from paystream.builder.build import build, requirements  # noqa: E402
+from paystream.builder.scenario import Scenario, load_scenarios  # noqa: E402
 
 OPENING_SCENARIO = "pool-exhaustion"
 USUAL_PORT = 8000

@@ -1,13 +1,12 @@
 """PayStream is this project's own sample service: eight seeded bugs, each described once precisely and once vaguely,
 three causes outside the code that follow an innocent deploy, and four healthy days. No case gives a reproduction."""
 
-from paystream.builder.build import cases_of
-from paystream.builder.scenario import load_scenarios
-
 from harness.figures import summarise
 from harness.grading import grade_cases
 from harness.options import Options
 from inquest.domain.evaluation import Measurement
+from paystream.builder.build import cases_of
+from paystream.builder.scenario import load_scenarios
 
 TITLE = "PayStream"
 QUICK = ("null-webhook-vague", "gateway-timeouts", "healthy-deploy")
