@@ -40,9 +40,9 @@ def _counts(grades: list[Grade]) -> Keyed:
         if results := [grade.checks[key] for grade in grades if key in grade.checks]:
             yield key, count(name, results, method)
     if cures := [grade.cure for grade in grades if grade.case.expect.fix]:
-        method = "As above, and every test that passed before still passes."
+        method = "A fix that holds, with every test that passed before still passing."
         yield "fix", count("Proven fix", [cure == "fix" for cure in cures], method)
-        method = "As above, but offered as a rollback, because it breaks tests."
+        method = "A patch that holds, but is offered as a rollback because it breaks tests."
         yield "rollback", count("Rollback only", [cure == "rollback" for cure in cures], method)
     if any(grade.case.repo for grade in grades):
         method = (
