@@ -1,6 +1,7 @@
 """Runs a command on a fresh export of a tree, in that tree's own environment."""
 
 import json
+import re
 import tempfile
 import threading
 from collections.abc import Callable, Iterable, Sequence
@@ -50,7 +51,7 @@ class Bench:
         self._building = threading.Lock()
 
     def run(
-        self, tree: str, argv: Sequence[str], seconds: float, selection: Iterable[str] | None = None
+        self, tree: str, argv: Sequence[str], time_limit: Callable[[], float], selection: Iterable[str] | None = None
     ) -> Observation:
         """`selection` narrows a pytest run to these test ids and files."""
         if self._is_cancelled():
@@ -62,8 +63,8 @@ class Bench:
         inputs = _probes() | ({} if selection is None else {"selection.json": json.dumps(sorted(selection))})
         with self._folder() as folder:
             export = self.trees.export(tree, Path(folder))
-            variables = self._variables(layout, argv)
-            job = Job(after_setup(argv, self.settings), export, seconds, layout.root, variables, inputs)
+            variables = self._variables(layout, " ".join(argv))
+            job = Job(after_setup(argv, self.settings), export, time_limit, layout.root, variables, inputs)
             return observe(self.sandbox.run(environment, job))
 
     def environment(self, tree: str) -> str:
@@ -97,7 +98,7 @@ class Bench:
     def _folder(self) -> "tempfile.TemporaryDirectory[str]":
         return tempfile.TemporaryDirectory(dir=self._scratch, ignore_cleanup_errors=True)
 
-    def _variables(self, layout: Layout, argv: Sequence[str]) -> dict[str, str]:
+    def _variables(self, layout: Layout, command: str) -> dict[str, str]:
         folders = [*map(layout.in_repository, layout.import_paths), *self.settings.import_paths]
         folders += [folder for path in self._shared for folder in self._import_paths_of(layout.tree, path)]
         return {
@@ -106,7 +107,7 @@ class Bench:
             "PYTHONUNBUFFERED": "1",
             "PYTEST_PLUGINS": "inquest_probe",
             "INQUEST_PACKAGES": " ".join(layout.packages),
-            "INQUEST_UNITTEST": "1" if any("test" in part and "pytest" not in part for part in argv) else "",
+            "INQUEST_UNITTEST": "1" if re.search(r"\b(?:unit)?tests?\b", command) and "pytest" not in command else "",
             "NODE_PATH": str(Path(PROJECT, layout.root)),
             **variables_for(self.settings),
         }

@@ -70,7 +70,12 @@ def is_same_failure(one: Error, other: Error, own_path: str) -> bool:
 
 def is_same_kind(one: Error, other: Error) -> bool:
     """Whether a script and the test made from it fail alike."""
-    return one.kind == other.kind or {one.kind, other.kind} <= _DELIBERATE or one.kind in other.message
+    return (
+        one.kind == other.kind
+        or {one.kind, other.kind} <= _DELIBERATE
+        or one.kind in other.message
+        or one.message[:80] in other.message
+    )
 
 
 def _ran(seen: Observation, error: Error, is_test: bool) -> bool:

@@ -1,14 +1,27 @@
 """The lab's front door: reproduce, bisect, minimise and prove."""
 
 from collections.abc import Mapping, Sequence
-from pathlib import Path, PurePosixPath
+from functools import partial
+from pathlib import Path
 
 from inquest.domain.errors import SourceError
 from inquest.domain.events import LabProgress
-from inquest.domain.lab import CommandResult, Reproduction, TestRun
+from inquest.domain.lab import Bisection, CommandResult, PatchAttempt, Reproduction, TestRun
 from inquest.lab.bench import Bench
+from inquest.lab.bisect import REPEATS, Bisector
+from inquest.lab.environment.packages import package_changes
+from inquest.lab.guard import is_protected
+from inquest.lab.prove import Origin, Prover
+from inquest.lab.reproductions import Reproductions
+from inquest.lab.revert.carry import Reversal
+from inquest.lab.revert.cures import Cures
+from inquest.lab.revert.search import RevertSearch
 from inquest.lab.runners import pytest_command
-from inquest.lab.trial import Check, Trial, check_at, holds_tests
+from inquest.lab.suite import Suite
+from inquest.sources.git import EMPTY_TREE
+
+_MOST_CANDIDATES_REVERTED = 12
+_RECENT_COMMITS = 200
 
 
 class Laboratory:
@@ -19,7 +32,8 @@ class Laboratory:
         self.root = self._layout.root
         """The folder of the repository in which every command starts."""
         self.test_command = test_command or self._layout.test_command
-        self._trials: dict[tuple[Check, str | None], Trial] = {}
+        self._suite = Suite(bench, self.test_command, cache) if self.test_command else None
+        self._reproductions = Reproductions(bench, self.test_command or "")
 
     def run(
         self,
@@ -30,7 +44,7 @@ class Laboratory:
     ) -> CommandResult:
         """Run any command on a throwaway tree, to which `files` are added by their paths in the repository."""
         tree = self._bench.trees.with_files(self._commit(revision), files or {})
-        return self._bench.run(tree, argv, timeout or self._bench.settings.trial_seconds).result
+        return self._bench.run(tree, argv, lambda: timeout or self._bench.settings.trial_seconds).result
 
     def test_path(self, stem: str) -> str:
         """Where a new Python test goes in the repository, by the project's convention."""
@@ -42,38 +56,84 @@ class Laboratory:
 
     def reproduce(self, reproduction: Reproduction, revision: str | None = None) -> TestRun:
         commit = self._commit(revision)
-        trial = self._trial(reproduction, commit)
-        run = trial.establish(commit) if commit == self.revision else trial.run(commit)
+        trial = self._reproductions.trial(reproduction, self.revision, commit)
+        # Someone who brings a script has seen it fail, if perhaps not every time.
+        attempts = REPEATS if reproduction.origin == "user" else 1
+        run = trial.establish(commit, attempts) if commit == self.revision else trial.run(commit)
         message = f"The reproduction {'could not be tested' if run.outcome == 'untestable' else run.outcome}"
         self._bench.report(LabProgress(stage="reproduce", message=message, commit=commit, outcome=run.outcome))
         return run
 
-    def _trial(self, reproduction: Reproduction, commit: str) -> Trial:
-        """The reproduction in the first place where it runs, since a script's relative imports assume one."""
-        trials = [
-            self._trials.setdefault(
-                (check, reproduction.expected_error), Trial(self._bench, check, reproduction.expected_error)
-            )
-            for check in self._placements(reproduction)
-        ]
-        return next((trial for trial in trials if trial.run(commit).outcome != "untestable"), trials[0])
+    def bisect(self, reproduction: Reproduction, suspects: Sequence[str] = ()) -> Bisection:
+        trial = self._reproductions.trial(reproduction, self.revision)
+        red = trial.establish(self.revision, REPEATS)
+        if red.outcome != "failed":
+            return Bisection(steps=[red], note=_not_red(red))
+        found = Bisector(self._bench, trial, self.revision).search(suspects)
+        if 0 < len(found.candidates) <= _MOST_CANDIDATES_REVERTED:
+            cures = Cures(self._bench, trial, self.revision)
+            guilty = [commit for commit in found.candidates if cures.works(self._reversal(commit).carried())]
+            if len(guilty) == 1:
+                found.warnings.append(
+                    f"{found.note} Of these commits, only reverting {guilty[0][:10]} cures the fault."
+                )
+                found.culprit, found.candidates, found.note = guilty[0], [], ""
+        if found.culprit:
+            found.packages = package_changes(self._bench.trees, self._parent(found.culprit), found.culprit)
+        found.warnings += self._hidden_versions(found)
+        return found
 
-    def _placements(self, reproduction: Reproduction) -> list[Check]:
-        file, layout = PurePosixPath(reproduction.filename), self._layout
-        source = reproduction.source.removeprefix("\ufeff")
-        among_tests = layout.test_path(file.stem, file.suffix)
-        at_root = layout.in_repository(f"inquest_{file.name}" if layout.has(file.name) else file.name)
-        if file.suffix != ".py":
-            paths = [at_root, among_tests]
-        elif not holds_tests(source):
-            paths = [at_root]
-        else:
-            is_placed = len(file.parts) > 1 and not file.is_absolute() and ".." not in file.parts
-            paths = [str(file) if is_placed and not layout.has(layout.from_root(str(file))) else among_tests]
-        return [check_at(path, source, layout, self.test_command) for path in paths]
+    def revert(self, reproduction: Reproduction, culprit: str) -> PatchAttempt:
+        """Minimise the culprit's reversal on the deployed code, and prove it."""
+        trial = self._reproductions.trial(reproduction, self.revision)
+        red = trial.establish(self.revision, REPEATS)
+        if red.outcome != "failed":
+            return PatchAttempt(refusal=_not_red(red), output=red.output)
+        cures, prover = Cures(self._bench, trial, self.revision), self._prover(reproduction, self.revision)
+        return RevertSearch(self._bench, self._reversal(self._commit(culprit)), cures, prover, self._suite).best()
+
+    def prove(
+        self, reproduction: Reproduction, source_patch: str, origin: Origin, base: str | None = None
+    ) -> PatchAttempt:
+        """Add the regression test to a patch, and prove both. The patch may already hold that very test."""
+        commit, trees = self._commit(base), self._bench.trees
+        run = self._reproductions.trial(reproduction, self.revision, commit).establish(commit, REPEATS)
+        if run.outcome != "failed":
+            return PatchAttempt(refusal=_not_red(run), output=run.output)
+        try:
+            changed = trees.with_patch(commit, source_patch if source_patch.endswith("\n") else f"{source_patch}\n")
+        except SourceError as error:
+            return PatchAttempt(refusal=f"The patch does not apply to {commit[:10]}: {error}")
+        return self._prover(reproduction, commit).prove(changed, origin)
+
+    def _prover(self, reproduction: Reproduction, base: str) -> Prover:
+        return Prover(self._bench, self._suite, base, self._reproductions.as_tests(reproduction, self.revision, base))
+
+    def _reversal(self, commit: str) -> Reversal:
+        protected = partial(is_protected, test_command=self.test_command or "")
+        return Reversal(self._bench.trees, self._parent(commit), commit, self.revision, protected)
+
+    def _hidden_versions(self, found: Bisection) -> list[str]:
+        """The user's interpreter holds one version of each package, whichever revision runs on it."""
+        if self._bench.sandbox.host_python is None:
+            return []
+        recent = self._bench.repository.text("rev-list", "--first-parent", f"-{_RECENT_COMMITS}", self.revision, "--")
+        changes = package_changes(self._bench.trees, found.last_good or recent.split()[-1], self.revision)
+        bumps = [f"{each.name} {each.before} to {each.after}" for each in changes if each.before and each.after]
+        remedy = "omit --python to give each revision its own environment"
+        return [f"--python hid a change of versions ({', '.join(bumps[:5])}); {remedy}."] if bumps else []
+
+    def _parent(self, commit: str) -> str:
+        return self._bench.repository.resolve(f"{commit}^") or EMPTY_TREE
 
     def _commit(self, revision: str | None) -> str:
         commit = self._bench.repository.resolve(revision) if revision else self.revision
         if commit is None:
             raise SourceError(f"The repository has no commit {revision}; name another.")
         return commit
+
+
+def _not_red(run: TestRun) -> str:
+    if run.outcome == "passed":
+        return f"The reproduction passes at {run.revision[:10]}, so the fault is not there."
+    return f"The reproduction cannot be tested at {run.revision[:10]}. {run.reason}"

@@ -46,7 +46,6 @@ class Observation:
     """Passed, failed or skipped, by test id."""
     errors: list[Error] = field(default_factory=list)
     unfinished_test: str | None = None
-    was_interrupted: bool = False
     foreign_import: str | None = None
     """A module of the project that was loaded from an installed copy instead of the tree."""
 
@@ -79,8 +78,6 @@ def _absorb(seen: Observation, event: dict[str, Any]) -> None:
         case "error":
             frames = tuple(Frame(str(path).removeprefix(f"{PROJECT}/"), *rest) for path, *rest in event["frames"])
             seen.errors.append(Error(event["kind"], event["message"], frames, event["phase"]))
-        case "finish":
-            seen.was_interrupted = event["interrupted"]
         case "foreign":
             seen.foreign_import = f"{event['module']} was imported from {event['file']}"
 

@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import re
 from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
@@ -10,6 +11,7 @@ from inquest.domain.errors import SourceError
 from inquest.sources.git import PLAIN_DIFF, GitRepository, run_git
 
 _REGULAR = "100644"
+_HUNK_HEADER = re.compile(r"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
 Files = Mapping[str, str | None]
 """New contents by path; None deletes a file."""
 
@@ -21,6 +23,16 @@ def decode(data: bytes) -> str:
 
 def encode(text: str) -> bytes:
     return text.encode("utf-8", "surrogateescape")
+
+
+def split_lines(text: str) -> list[str]:
+    """As git splits them: at line feeds alone."""
+    return re.findall(r"[^\n]*\n|[^\n]+", text)
+
+
+def _stretch(first: str, count: str) -> range:
+    start = int(first) if count == "0" else int(first) - 1
+    return range(start, start + int(count or 1))
 
 
 class Trees:
@@ -49,7 +61,7 @@ class Trees:
         for path, text in files.items():
             if path.startswith("/") or {"..", ".git", ""} & set(path.split("/")):
                 raise SourceError(f"{path} is not a path inside the repository.")
-            sha = self._git("hash-object", "-w", "--stdin", stdin=encode(text or "")).decode().strip()
+            sha = self._store_blob(text or "")
             mode = self.entries(tree).get(path, (_REGULAR,))[0]
             lines.append(f"{0 if text is None else mode if mode.startswith('100') else _REGULAR} {sha}\t{path}\0")
         self._git("update-index", "-z", "--index-info", stdin=encode("".join(lines)), index=index)
@@ -73,6 +85,12 @@ class Trees:
             pairs.append((None if status == "A" else path, None if status == "D" else after))
         return pairs
 
+    def line_changes(self, older: list[str], newer: list[str]) -> list[tuple[range, range]]:
+        """The stretches of lines that differ. git's diff finds more natural ones than difflib's, and sooner."""
+        blobs = [self._store_blob("".join(lines)) for lines in (older, newer)]
+        diff = decode(self._git("diff", "-U0", "--text", "--histogram", *PLAIN_DIFF, *blobs))
+        return [(_stretch(*match[:2]), _stretch(*match[2:])) for match in _HUNK_HEADER.findall(diff)]
+
     def files_mentioning(self, tree: str, text: str, *options: str) -> list[str]:
         found = run_git(self._store, "grep", "-lzIF", *options, "-e", text, tree, accept=(0, 1))
         return [name.partition(":")[2] for name in decode(found).split("\0") if name]
@@ -89,6 +107,9 @@ class Trees:
     def _list(self, tree: str) -> dict[str, tuple[str, str]]:
         rows = (row.partition("\t") for row in decode(self._git("ls-tree", "-r", "-z", tree)).split("\0") if row)
         return {path: (facts.split()[0], facts.split()[2]) for facts, _, path in rows}
+
+    def _store_blob(self, text: str) -> str:
+        return self._git("hash-object", "-w", "--stdin", stdin=encode(text)).decode().strip()
 
     def _index_of(self, tree: str) -> Path:
         index = self._folder / f"index-{next(self._numbers)}"

@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 from inquest.domain.errors import SourceError
 from inquest.domain.lab import TestRun
 from inquest.lab.bench import Bench
-from inquest.lab.failures import error_of, is_same_failure, judge
+from inquest.lab.failures import error_of, is_same_failure, is_same_kind, judge
 from inquest.lab.layout import Layout, is_test
 from inquest.lab.results import Error
 from inquest.lab.runners import runner_for
@@ -69,45 +69,51 @@ class Trial:
         self.check = check
         self.error: Error | None = None
         """How it fails where the fault was first seen. Once this is set, only the same failure is red."""
+        self.model: Error | None = None
+        """For a test made from a script: how the script fails."""
         self._bench = bench
         self._expected = expected_error
         self._seconds = bench.settings.trial_seconds
         self._runs: defaultdict[str, list[tuple[TestRun, Error]]] = defaultdict(list)
 
-    def establish(self, revision: str) -> TestRun:
-        """Run it where the fault is, and take that failure as the one to look for."""
-        run = self.run(revision)
+    def establish(self, revision: str, attempts: int = 1) -> TestRun:
+        """Run it where the fault is, again if it passes, and take that failure as the one to look for."""
+        runs = self._repeat(revision, 1, {})
+        if runs[0][0].outcome == "passed":
+            runs = self._repeat(revision, attempts, {})
+        run, error = next((each for each in runs if each[0].outcome == "failed"), runs[0])
         if run.outcome == "failed" and self.error is None:
-            self.error = next(
-                error for runs in self._runs.values() for known, error in runs if known.reason == run.reason
-            )
+            self.error = error
             # A revision or a partial revert may loop for ever, and must not cost the whole limit each time.
             self._seconds = min(self._seconds, max(_SHORTEST_PATIENCE_SECONDS, 10 * run.seconds))
-        return run
+        return run.model_copy(update={"revision": revision})
 
     def run(self, base: str, files: Files | None = None) -> TestRun:
         return self.repeat(base, 1, files)[0]
 
     def repeat(self, base: str, times: int, files: Files | None = None) -> list[TestRun]:
-        tree = self._bench.trees.with_files(base, {**(files or {}), self.check.path: self.check.source})
+        return [run.model_copy(update={"revision": base}) for run, _ in self._repeat(base, times, files or {})]
+
+    def _repeat(self, base: str, times: int, files: Files) -> list[tuple[TestRun, Error]]:
+        tree = self._bench.trees.with_files(base, {**files, self.check.path: self.check.source})
         known = self._runs[tree]
         known += self._bench.each(lambda _: self._run_once(tree), range(times - len(known)))
-        return [run.model_copy(update={"revision": base}) for run, _ in known[:times]]
+        return known[:times]
+
+    def _is_the_fault(self, error: Error) -> bool:
+        if self.error and not self._expected:
+            return is_same_failure(self.error, error, self.check.path)
+        return self.model is None or is_same_kind(self.model, error)
 
     def _run_once(self, tree: str) -> tuple[TestRun, Error]:
         check, command = self.check, shlex.join(self.check.argv)
         try:
-            seen = self._bench.run(tree, check.argv, self._seconds)
+            seen = self._bench.run(tree, check.argv, lambda: self._seconds)
         except SourceError as problem:
             return TestRun(revision=tree, outcome="untestable", command=command, reason=str(problem)), Error("", "")
         outcome, reason = judge(seen, check.path, check.is_test, self._expected)
         error = error_of(seen)
-        if (
-            outcome == "failed"
-            and self.error
-            and not self._expected
-            and not is_same_failure(self.error, error, check.path)
-        ):
+        if outcome == "failed" and not self._is_the_fault(error):
             outcome, reason = "untestable", f"It failed in another way: {error}"
         known = self._bench.trees.entries(tree)
         paths = [frame.path for frame in reversed(error.frames) if frame.path in known and frame.path != check.path]

@@ -36,7 +36,13 @@ def record_error(error: BaseException, phase: str, test: str = "") -> None:
             trace = trace.tb_next
         members = getattr(link, "exceptions", None)
         link = members[0] if isinstance(members, tuple) and members else link.__cause__
-    record(event="error", kind=type(error).__name__, message=str(error)[:2000], frames=frames, phase=phase, test=test)
+    record(
+        event="error", kind=type(error).__name__, message=_abridged(str(error)), frames=frames, phase=phase, test=test
+    )
+
+
+def _abridged(text: str) -> str:
+    return text if len(text) < 8000 else text[:4000] + text[-4000:]
 
 
 def record_foreign_imports(packages: list[str]) -> None:
@@ -75,9 +81,6 @@ class _Reporter:
     def pytest_exception_interact(self, node: Any, call: Any) -> None:
         error = call.excinfo.value
         record_error(error.__cause__ or error if call.when == "collect" else error, call.when, node.nodeid)
-
-    def pytest_sessionfinish(self, exitstatus: int) -> None:
-        record(event="finish", interrupted=int(exitstatus) not in (0, 1, 5))
 
 
 def pytest_configure(config: Any) -> None:

@@ -86,7 +86,9 @@ class Bubblewrap:
                 folder.mkdir()
                 if recipe.script:
                     require_installed(self._install(recipe, view, python, folder, export()))
-                folder.with_suffix(".built").touch()
+            # A cache entry's age counts from its last use.
+            for entry in (folder, folder.with_suffix(".built")):
+                entry.touch()
         self._views[key] = replace(view, options=(*view.options, "--ro-bind", str(folder), ENVIRONMENT))
         return key
 
@@ -124,7 +126,7 @@ class Bubblewrap:
             "PYTHON": str(python.path) if python else "",
             "XDG_CACHE_HOME": "/sandbox/downloads",
         }
-        job = Job(["sh", "-ec", recipe.script], tree, self._settings.install_seconds, recipe.folder, variables)
+        job = Job(["sh", "-ec", recipe.script], tree, lambda: self._settings.install_seconds, recipe.folder, variables)
         return self._execute(replace(view, options=(*view.options, *options)), job).result
 
     def _execute(self, view: _View, job: Job) -> Finished:
@@ -167,7 +169,7 @@ class Bubblewrap:
             try:
                 size = lambda: os.fstat(output.fileno()).st_size  # noqa: E731
                 limit = watch(
-                    process, Path(f"/proc/{first}/root"), size, job.seconds, self._settings, self._is_cancelled
+                    process, Path(f"/proc/{first}/root"), size, job.time_limit, self._settings, self._is_cancelled
                 )
             finally:
                 if process.poll() is None:

@@ -42,7 +42,8 @@ class Job:
     argv: Sequence[str]
     tree: Path
     """A throwaway folder, which the job sees as PROJECT."""
-    seconds: float
+    time_limit: Callable[[], float]
+    """In seconds. It is asked again while the job runs, since another job may show what is reasonable."""
     folder: str = "."
     variables: Mapping[str, str] = field(default_factory=dict)
     inputs: Mapping[str, str] = field(default_factory=dict)

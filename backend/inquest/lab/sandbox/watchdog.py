@@ -20,19 +20,19 @@ def watch(
     process: "subprocess.Popen[bytes]",
     root: Path,
     output_size: Callable[[], int],
-    seconds: float,
+    time_limit: Callable[[], float],
     settings: LabSettings,
     is_cancelled: Callable[[], bool],
 ) -> Containment | None:
     """Wait for the process, or return the limit that it passed. `root` is the sandbox's file system."""
-    deadline = time.monotonic() + seconds
+    started = time.monotonic()
     checks = 0
     while process.poll() is None:
         time.sleep(_INTERVAL_SECONDS)
         checks += 1
         if checks % _CHECKS_PER_CANCELLATION == 0 and is_cancelled():
             raise CancelledError("The run was cancelled.")
-        if time.monotonic() > deadline:
+        if time.monotonic() - started > time_limit():
             return "time"
         if output_size() > MAX_OUTPUT_BYTES:
             return "output"

@@ -1,0 +1,117 @@
+"""Among the reverts that cure the fault, looks for one that keeps the suite green."""
+
+from collections.abc import Iterator
+
+from inquest.domain.events import LabProgress
+from inquest.domain.lab import Patch, PatchAttempt
+from inquest.lab.bench import Bench
+from inquest.lab.prove import Prover
+from inquest.lab.revert.carry import Reversal
+from inquest.lab.revert.cures import Cures
+from inquest.lab.revert.migrations import forward_migration, is_migration
+from inquest.lab.revert.steps import Pin, Step, WholeFile
+from inquest.lab.suite import Suite
+
+
+class RevertSearch:
+    def __init__(self, bench: Bench, reversal: Reversal, cures: Cures, prover: Prover, suite: Suite | None) -> None:
+        self._bench = bench
+        self._reversal = reversal
+        self._cures = cures
+        self._prover = prover
+        self._suite = suite
+
+    def best(self) -> PatchAttempt:
+        found = self._first_cure()
+        if found is None:
+            return PatchAttempt(refusal="No reversal of the culprit's changes cures the fault in the deployed code.")
+        steps, cure = found
+        widened = self._cures.with_siblings(cure, steps)
+        best = self._prove(widened, steps)
+        if best.patch is None or not best.patch.breaks or self._suite is None:
+            return best
+        self._report(f"That breaks {len(best.patch.breaks)} tests; looking for a gentler revert")
+        self._cures.restart_clock()
+        tried, patch = {self._cures.tree(widened)}, best.patch
+        for other in self._other_cures(cure, steps, self._suite, patch.breaks):
+            tree = self._cures.tree(other)
+            if tree not in tried and len(self._suite.still_broken(tree, patch.breaks)) < len(patch.breaks):
+                rival = self._prove(other, steps).patch
+                patch = rival if rival and len(rival.breaks) < len(patch.breaks) else patch
+            tried.add(tree)
+            if not patch.breaks or not self._cures.has_time():
+                break
+        return PatchAttempt(patch=patch)
+
+    def _first_cure(self) -> tuple[list[Step], list[Step]] | None:
+        """All the steps of the least drastic way back that works, and the fewest of them that suffice."""
+        reversal, tried = self._reversal, []
+        ways = (
+            reversal.carried,
+            reversal.finished_renames,
+            reversal.restored,
+            lambda: reversal.restored(everything=True),
+        )
+        for way in ways:
+            if (steps := way()) and steps not in tried:
+                tried.append(steps)
+                self._report(f"Looking for the fewest of {len(steps)} changes whose reversal cures the fault")
+                self._cures.restart_clock()
+                if cure := self._cures.smallest(steps):
+                    return steps, cure
+        return None
+
+    def _other_cures(
+        self, cure: list[Step], steps: list[Step], suite: Suite, broken: list[str]
+    ) -> Iterator[list[Step]]:
+        cures = self._cures
+
+        def is_gentle(some: list[Step]) -> bool:
+            return cures.works(some) and not suite.still_broken(cures.tree(some), broken)
+
+        yield cure
+        # The tests may break because too little was taken back, leaving the code at odds with itself.
+        if len(steps) > len(cure) and is_gentle(steps):
+            yield cures.reduced(steps, is_gentle)
+        if finished := cures.smallest(self._reversal.finished_renames()):
+            yield finished
+        yield from cures.by_lines(cure)
+        for other in cures.alternatives(cure, steps):
+            yield other
+            yield from cures.by_lines(other)
+
+    def _prove(self, cure: list[Step], steps: list[Step]) -> PatchAttempt:
+        cure = self._with_forward_migrations(self._cures.tidied(cure, steps))
+        attempt = self._prover.prove(self._cures.tree(cure), "revert")
+        if attempt.patch:
+            attempt.patch.warnings += [*self._migration_warnings(attempt.patch), *_pin_warnings(cure)]
+        return attempt
+
+    def _with_forward_migrations(self, cure: list[Step]) -> list[Step]:
+        reversal = self._reversal
+        for path in dict.fromkeys(step.path for step in cure if is_migration(step.path)):
+            if forward := forward_migration(self._bench.trees, reversal.parent, reversal.today, path):
+                replaced = [*(step for step in cure if step.path != path), WholeFile(*forward)]
+                cure = replaced if self._cures.works(replaced) else cure
+        return cure
+
+    def _migration_warnings(self, patch: Patch) -> Iterator[str]:
+        trees, reversal = self._bench.trees, self._reversal
+        in_patch = list(filter(is_migration, patch.files))
+        for path in in_patch:
+            if path in trees.entries(reversal.today):
+                yield f"The patch changes {path}, which has probably run; existing databases need a new one."
+            else:
+                yield f"The patch adds the migration {path}; it takes effect only once it has run."
+        crossed = [new for _, new in trees.changes(reversal.parent, reversal.culprit) if new and is_migration(new)]
+        if crossed and not in_patch:
+            yield f"The culprit's migration {', '.join(crossed)} stays applied; check that the old code suits it."
+
+    def _report(self, message: str) -> None:
+        self._bench.report(LabProgress(stage="minimise", message=message))
+
+
+def _pin_warnings(cure: list[Step]) -> Iterator[str]:
+    pins = [step for step in cure if isinstance(step, Pin)]
+    if any(path.endswith("poetry.lock") for pin in pins for path, _ in pin.earlier):
+        yield "The patch edits poetry.lock by hand; run `poetry lock` to refresh its content hash."
