@@ -61,7 +61,7 @@ def objection_to(case: CaseFile, hypothesis: Hypothesis) -> str | None:
         return "No quote for it stands in a receipt."
     if hypothesis.commit and not _is_tied(case, hypothesis, observed):
         return "Only a suspect: nothing ties its changed lines to the failure."
-    if hypothesis.parent or hypothesis.commit:
+    if hypothesis.parent or hypothesis.commit or (hypothesis.origin == "hint" and hypothesis.strength < CAUSE_STRENGTH):
         return None
     if not observed:
         return "Nothing observed in production shows it."

@@ -55,4 +55,5 @@ def process_in(symptom: Symptom) -> str | None:
         for name in re.findall(named, symptom.text)
         if name.lower() not in {"was", "is", "killed", "exited", "process", "ran", "out", "pid"}
     ]
-    return symptom.dominant(r"^(?:container|process|pod|unit)") or (names[0] if names else symptom.pattern.service)
+    fields = [symptom.dominant(r"^(?:container|process|pod|unit)"), *names, symptom.pattern.service]
+    return next((name for name in fields if name and not name.isdigit()), None)

@@ -1,5 +1,6 @@
 """Tells the log patterns that bear on the incident from the noise that is always there."""
 
+import math
 import re
 from dataclasses import dataclass
 
@@ -147,7 +148,7 @@ def _relevance(pattern: LogPattern, described: set[str], most: int) -> float:
     return (
         0.35 * shared
         + 0.25 * gravity
-        + 0.2 * min(1.0, pattern.after / most) ** 0.5
+        + 0.2 * math.sqrt(min(1.0, pattern.after / most))
         + 0.2 * (pattern.novelty != "chronic")
     )
 

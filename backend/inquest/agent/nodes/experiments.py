@@ -1,13 +1,14 @@
 """The lab's part: reproduce, bisect, and prove a patch. Its result outranks any opinion."""
 
 import functools
+import logging
 from collections.abc import Callable
 
 from inquest.agent import findings
 from inquest.agent.analyst.symptoms import symptoms_of
 from inquest.agent.conclusion import leading_chain
 from inquest.agent.run import Run, masked
-from inquest.domain.errors import BadInputError, SourceError
+from inquest.domain.errors import CancelledError, InquestError, SourceError
 from inquest.domain.events import PhaseStarted
 from inquest.domain.lab import Bisection, PatchAttempt, Reproduction, TestRun
 from inquest.domain.masking import mask
@@ -18,6 +19,8 @@ from inquest.tools.repository import repository
 ATTEMPTS = 2
 """A test or a fix that the reasoner wrote is retried once, with the real output."""
 
+logger = logging.getLogger(__name__)
+
 
 def _or_gap(otherwise: str) -> Callable[[Callable[[Run], str]], Callable[[Run], str]]:
     """When the lab cannot work, the investigation goes on without it and says why."""
@@ -27,8 +30,12 @@ def _or_gap(otherwise: str) -> Callable[[Callable[[Run], str]], Callable[[Run], 
         def guarded(run: Run) -> str:
             try:
                 return node(run)
-            except (SourceError, BadInputError) as error:
-                run.gap("The lab could not finish", str(error))
+            except CancelledError:
+                raise
+            except Exception as error:
+                logger.debug("The lab failed", exc_info=True)
+                why = str(error) if isinstance(error, InquestError) else f"It failed unexpectedly: {error!r}"
+                run.gap("The lab could not finish", why)
                 run.case.lab.is_finished = True
                 return otherwise
 

@@ -18,13 +18,23 @@ def leads(case: CaseFile, parent: Hypothesis | None) -> Iterator[Lead]:
         ]
         if telemetry.symptom_quote:
             quotes.insert(0, Quote(receipt=receipt, text=telemetry.symptom_quote, claim="The symptom, as measured."))
+        is_named = ranked.finding.startswith(ranked.service)
         yield Lead(
-            claim=f"The fault starts in {ranked.service}. {ranked.finding.rstrip('.')}.",
+            claim=f"The fault starts in {ranked.finding.rstrip('.')}."
+            if is_named
+            else f"{ranked.finding.rstrip('.')}.",
             kind="service",
             prediction="It departs from its baseline at the onset, and nothing that it calls explains that.",
             service=ranked.service,
             subjects={"service": ranked.service, **({"host": ranked.host} if ranked.host else {})},
-            strength=0.83 if telemetry.symptom_is_real else 0.55,
+            strength=_strength(ranked.score, telemetry.symptom_is_real),
             mitigation=f"Look at {ranked.host or ranked.service} first; restart or roll it back if it changed.",
             quotes=quotes,
         )
+
+
+def _strength(score: float, symptom_is_real: bool | None) -> float:
+    """Some service always ranks first. A faint finding only makes it a suspect, above all with no measured symptom."""
+    if symptom_is_real:
+        return 0.83 if score >= 0.25 else 0.4
+    return 0.55 if score >= 0.5 else 0.3
