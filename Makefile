@@ -1,18 +1,18 @@
 UV := $(or $(shell command -v uv 2>/dev/null),.tools/bin/uv)
 BIN := .venv/bin
-PYTEST_FLAGS ?= -n 2
+NPM := npm --prefix frontend
+UI := backend/inquest/api/static/index.html
+PYTEST_FLAGS ?= -n auto --maxprocesses 4 --dist loadfile
 
-.PHONY: setup test lint python-packages
+.PHONY: setup demo test lint python-packages sandbox
 
-setup: python-packages
+setup: python-packages $(UI)
 
-.tools/bin/uv:
-	python3 -m venv .tools && .tools/bin/pip install --quiet uv
-
-python-packages: $(UV)
-	$(UV) sync --quiet --frozen --all-extras --compile-bytecode
+demo: setup sandbox
+	$(BIN)/python scripts/demo.py
 
 test: setup
+	$(NPM) test
 	$(BIN)/pytest $(PYTEST_FLAGS)
 
 lint: setup
@@ -20,3 +20,20 @@ lint: setup
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(NPM) run lint
+
+python-packages: $(UV)
+	$(UV) sync --quiet --frozen --all-extras --compile-bytecode
+
+sandbox:
+	@scripts/install_sandbox.sh
+
+.tools/bin/uv:
+	python3 -m venv .tools
+	.tools/bin/pip install --quiet uv
+
+frontend/node_modules/.package-lock.json: frontend/package-lock.json
+	$(NPM) ci --no-audit --no-fund
+
+$(UI): frontend/node_modules/.package-lock.json $(shell find frontend -type f -not -path '*/node_modules/*')
+	$(NPM) run build
