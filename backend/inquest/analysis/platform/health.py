@@ -79,14 +79,15 @@ def _examine_workload(
         and (event["metadata"]["namespace"], event["involvedObject"]["name"]) in {(namespace, pod) for pod in names}
         and last_seen(event) >= start
     ]
-    signs = [*(found.since for found in sick if found.since), *map(first_seen, warnings)]
+    unready = [_transition(_is(found.pod, "Ready", "False") or {}) for found in sick]
+    signs = [*(found.since for found in sick), *unready, *map(first_seen, warnings)]
     return SickWorkload(
         namespace=namespace,
         name=name,
         kind=kind,
         ailment=sick[0].ailment,
         finding=f"{sick[0].finding}, in {len(sick)} of its {len(pods)} pods",
-        since=min(signs, default=None),
+        since=min(filter(None, signs), default=None),
         pods=names,
         container=sick[0].container,
         nodes=_distinct([found.pod["spec"].get("nodeName") for found in sick]),
