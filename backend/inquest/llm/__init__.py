@@ -5,7 +5,7 @@ from inquest.llm.errors import ModelError, UnusableReplyError
 from inquest.llm.fencing import fence, shorten
 from inquest.llm.prompts import Prompt, render_prompt
 from inquest.llm.tokens import estimate_tokens
-from inquest.llm.tool_calls import ToolSpec
+from inquest.llm.tool_calls import ToolSpec, read_call
 
 __all__ = [
     "ModelClient",
@@ -16,6 +16,7 @@ __all__ = [
     "estimate_tokens",
     "fence",
     "open_model",
+    "read_call",
     "render_prompt",
     "shorten",
 ]

@@ -22,6 +22,7 @@ from inquest.llm.tool_calls import ToolSpec
 from inquest.settings.config import Config
 
 _GAPS_KEY = "model:gaps"
+_ANSWERED_KEY = "model:answered"
 
 
 def open_model(config: Config, journal: Journal | None = None) -> "ModelClient | None":
@@ -38,6 +39,7 @@ class ModelClient:
         timeout = config.environment.model_timeout or config.model.timeout
         self._journal = journal
         self._cache = config.environment.cache / "model-replies" if config.model.cache else None
+        self._has_answered = False
         self._budget = Budget(config.model, timeout, journal)
         self.gaps = [Gap.model_validate(gap) for gap in (journal and journal.recall(_GAPS_KEY)) or []]
         """What the reader of the result should know although answers came: a truncated prompt, a fallback."""
@@ -56,6 +58,10 @@ class ModelClient:
     @property
     def name(self) -> str:
         return ", ".join(dict.fromkeys(chain[0].endpoint.model for chain in self._chains.values()))
+
+    @property
+    def has_answered(self) -> bool:
+        return self._has_answered or bool(self._journal and self._journal.recall(_ANSWERED_KEY))
 
     @property
     def usage(self) -> Usage:
@@ -94,8 +100,10 @@ class ModelClient:
         if answer is None:
             answer = self._down_the_chain(step, prompt, question, tier, limit)
             self._keep(digest, answer)
+        self._has_answered = True
         if self._journal:
             self._journal.remember(key, answer)
+            self._journal.remember(_ANSWERED_KEY, True)
         return answer
 
     def _down_the_chain(self, step: str, prompt: Prompt, question: Question, tier: Tier, limit: int | None) -> Any:

@@ -15,7 +15,7 @@ from inquest.llm.errors import ModelError, UnusableReplyError
 from inquest.llm.fencing import fence, fit, shorten
 from inquest.llm.prompts import Prompt
 from inquest.llm.questions import Form, Question, ToolsIgnoredError
-from inquest.llm.refusals import Refusal
+from inquest.llm.refusals import Refusal, no_model_api
 from inquest.llm.tokens import estimate_tokens, was_truncated
 from inquest.llm.transport import Transport, UnreachableError
 from inquest.llm.wire import Completion, Dialect, Request, decode, encode
@@ -51,12 +51,7 @@ class Connection:
         self._window = endpoint.settings.context_window or endpoint.preset.context_window
         self._failures = 0
         self._thinks_at_length = False
-        self._dialect = Dialect(
-            cap_fields=list(dict.fromkeys([endpoint.preset.cap_field, "max_completion_tokens", "max_tokens"])),
-            native_tools=endpoint.settings.tool_calls == "native",
-            tools_need_responses=endpoint.preset.tools_need_responses,
-            reasoning_effort=endpoint.settings.reasoning_effort,
-        )
+        self._dialect = Dialect.of(endpoint)
         self._has_called_natively = False
 
     @property
@@ -136,7 +131,7 @@ class Connection:
         finally:
             run.budget.spend_time(time.monotonic() - started)
         if completion is None:
-            raise self._retired(f"{endpoint.base_url} sent no model reply; check {endpoint.setting('base_url')}.")
+            raise self._retired(no_model_api(endpoint, "it sent no completion"))
         sent = completion.prompt_tokens or size
         written = completion.completion_tokens or estimate_tokens(_as_text(completion))
         cost = completion.cost if completion.cost is not None else endpoint.cost(sent, written)
@@ -149,12 +144,8 @@ class Connection:
             asked = min(self._window or ASSUMED_WINDOW, size + request.reply_tokens)
             is_news = refusal.window is not None and refusal.window < (self._window or size + request.reply_tokens)
             self._window = refusal.window if is_news else asked * 2 // 3
-        elif fault := refusal.lasting_fault(self.endpoint):
+        elif fault := refusal.adapt(self.endpoint, self._dialect, request):
             raise self._retired(fault) from refusal
-        elif not refusal.adapt(self._dialect, request):
-            raise self._retired(
-                f"{self.endpoint.model} refused a plain request ({refusal}); check {self.endpoint.setting('name')}."
-            ) from refusal
 
     def _narrowed_by_truncation(self, request: Request, completion: Completion) -> bool:
         """Report a prompt that was cut silently. True when a shorter one is worth sending."""

@@ -49,9 +49,18 @@ class Endpoint:
         return None
 
     def cost(self, prompt_tokens: int, completion_tokens: int) -> float | None:
-        if self.settings.input_price is None or self.settings.output_price is None:
+        """In US dollars: at the configured price, or else the vendor's list price. None when neither is known."""
+        if self.settings.input_price is not None and self.settings.output_price is not None:
+            return (prompt_tokens * self.settings.input_price + completion_tokens * self.settings.output_price) / 1e6
+        if not _is_hosted(self.base_url):
             return 0 if self.preset.is_free else None
-        return (prompt_tokens * self.settings.input_price + completion_tokens * self.settings.output_price) / 1e6
+        from genai_prices import Usage, calc_price
+
+        usage = Usage(input_tokens=prompt_tokens, output_tokens=completion_tokens)
+        try:
+            return float(calc_price(usage, self.model, provider_api_url=self.base_url).total_price)
+        except LookupError:
+            return None
 
 
 def chains(config: Config) -> dict[Tier, list[Endpoint]]:

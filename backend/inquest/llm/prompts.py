@@ -1,7 +1,8 @@
 """Prompts are template files, rendered strictly."""
 
+import json
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from inquest.llm.fencing import FENCE_RULE, fence, shorten
@@ -37,5 +38,5 @@ def _environment(package: str) -> "Environment":
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters.update(fence=fence, shorten=shorten)
+    environment.filters.update(fence=fence, shorten=shorten, json=partial(json.dumps, ensure_ascii=False, default=str))
     return environment

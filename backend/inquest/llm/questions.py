@@ -12,7 +12,7 @@ from inquest.llm.fencing import fence
 from inquest.llm.repair import parse
 from inquest.llm.schemas import Schema, closed, portable, sketch
 from inquest.llm.tokens import estimate_tokens
-from inquest.llm.tool_calls import ToolSpec, calls_in, repaired
+from inquest.llm.tool_calls import ToolSpec, calls_in, read_call
 from inquest.llm.wire import Completion, Json
 
 _FINISH = ToolSpec("finish", "Call this alone when no further call would change your answer.", {})
@@ -92,7 +92,7 @@ class ToolQuestion:
         calls, faults = [], []
         for raw in written:
             try:
-                calls.append(repaired(raw, [*self.tools, _FINISH]))
+                calls.append(read_call(raw.name, raw.arguments, [*self.tools, _FINISH]))
             except UnusableReplyError as error:
                 faults += [] if raw.name == _FINISH.name else [str(error)]
         if faults and not (is_last_chance and calls):

@@ -15,7 +15,7 @@ _OVERFLOW = re.compile(
     r"context[ _](?:length|size|window)|prompt is too long|maximum number of tokens|exceed the configured limit"
     r"|too many tokens|reduce the length"
 )
-_WINDOW = re.compile(r'(?:n_ctx"?:|context (?:length|size|window)(?: is| of)?) \(?(\d{4,7})')
+_WINDOW = re.compile(r'(?:n_ctx"?:|context (?:length|size|window)(?: is| of)?) ?\(?(\d{4,7})')
 _QUOTA = re.compile(r"insufficient_quota|credit balance|billing_hard_limit|insufficient (?:credits|balance)|perday")
 _BAD_KEY = re.compile(r"api[ _-]?key.{0,20}(?:not valid|invalid)|(?:invalid|incorrect|valid).{0,3}api[ _-]?key")
 _BAD_MODEL = re.compile(r"model_not_found|(?:unknown|invalid) model|model.{0,80}(?:not found|not exist)")
@@ -51,7 +51,7 @@ class Refusal(Exception):  # noqa: N818
     @property
     def window(self) -> int | None:
         """The context window that an overflow names."""
-        found = _WINDOW.search(self._text.replace('":', '": ').replace("  ", " "))
+        found = _WINDOW.search(self._text)
         return int(found[1]) if found else None
 
     @property
@@ -67,8 +67,13 @@ class Refusal(Exception):  # noqa: N818
                 return float(found[1]) / (1000 if found[2] == "ms" else 1)
         return None
 
-    def lasting_fault(self, endpoint: Endpoint) -> str | None:
-        """One line for the user, when asking again in another form cannot help."""
+    def adapt(self, endpoint: Endpoint, dialect: Dialect, request: Request) -> str | None:
+        """Change the dialect so that asking again may help. When nothing can, return one line for the user."""
+        if (fault := self._lasting_fault(endpoint)) or self._give_up_a_feature(dialect, request):
+            return fault
+        return f"{endpoint.model} refused a plain request ({self}); check {endpoint.setting('name')}."
+
+    def _lasting_fault(self, endpoint: Endpoint) -> str | None:
         if self.is_quota:
             return f"The quota for {endpoint.model} is spent ({self}); top it up, or set model.fallbacks."
         if self.status in (401, 403) or _BAD_KEY.search(self._text):
@@ -78,13 +83,13 @@ class Refusal(Exception):  # noqa: N818
         if _BAD_MODEL.search(self._text) or (self.status == 404 and self._mentions("model")):
             return f"{endpoint.base_url} has no model {endpoint.model} ({self}); check {endpoint.setting('name')}."
         if self.status in (404, 405) or self.status < 400:
-            return f"{endpoint.base_url} is no model API ({self}); check {endpoint.setting('base_url')}."
+            return no_model_api(endpoint, str(self))
         if self.is_busy or self.is_server_fault:
             return f"{endpoint.model} stayed unavailable ({self}); try later, or set model.fallbacks."
         return None
 
-    def adapt(self, dialect: Dialect, request: Request) -> bool:
-        """Give up the feature that is objected to, or else the likeliest. False when there is none left."""
+    def _give_up_a_feature(self, dialect: Dialect, request: Request) -> bool:
+        """The one that is objected to, or else the likeliest. False when there is none left."""
         if self._asks_for_responses and not dialect.always_responses:
             dialect.always_responses = True
         elif dialect.cap_fields and self._mentions("max_tokens", "max_completion_tokens", "max_output_tokens"):
@@ -107,6 +112,12 @@ class Refusal(Exception):  # noqa: N818
 
     def _mentions(self, *words: str) -> bool:
         return any(word in self._text for word in words)
+
+
+def no_model_api(endpoint: Endpoint, sign: str) -> str:
+    return (
+        f"{endpoint.base_url} is no model API ({sign}); check {endpoint.setting('base_url')}, which often ends in /v1."
+    )
 
 
 def _gist(body: str) -> str:

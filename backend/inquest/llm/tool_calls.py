@@ -45,9 +45,13 @@ class ToolSpec:
         return {"name": self.name, "description": " ".join(self.description.split()), "parameters": parameters}
 
     @property
-    def signature(self) -> str:
+    def call(self) -> str:
         marked = (f"{n}{'' if n in self.required else '?'}: {sketch(value)}" for n, value in self.parameters.items())
-        return f"{self.name}({', '.join(marked)}): {self.definition['description']}"
+        return f"{self.name}({', '.join(marked)})"
+
+    @property
+    def signature(self) -> str:
+        return f"{self.call}: {self.definition['description']}"
 
 
 def calls_in(text: str) -> list[RawCall] | None:
@@ -61,14 +65,15 @@ def calls_in(text: str) -> list[RawCall] | None:
     return xml or named or list(_python_calls(text)) or None
 
 
-def repaired(raw: RawCall, tools: list[ToolSpec]) -> ToolCall:
-    arguments = _arguments(raw)
-    tool = _tool(raw.name, arguments.keys() - {_REASON}, tools)
+def read_call(name: object, written: object, tools: list[ToolSpec]) -> ToolCall:
+    """A valid call, repaired where the intent is plain. Raises UnusableReplyError otherwise."""
+    arguments = _arguments(name, written)
+    tool = _tool(name, arguments.keys() - {_REASON}, tools)
     reason = "" if _REASON in tool.parameters else arguments.pop(_REASON, "")
     is_open = tool.schema.get("additionalProperties") is True
     if not is_open and (invented := sorted(arguments.keys() - tool.parameters.keys())):
         raise UnusableReplyError(f"{tool.name} has no argument {invented[0]}; it takes {', '.join(tool.parameters)}.")
-    if missing := [name for name in tool.required if name not in arguments]:
+    if missing := [needed for needed in tool.required if needed not in arguments]:
         raise UnusableReplyError(f"{tool.name} needs the argument {missing[0]}.")
     try:
         tool.validate(arguments)
@@ -77,13 +82,13 @@ def repaired(raw: RawCall, tools: list[ToolSpec]) -> ToolCall:
     return ToolCall(tool=tool.name, arguments=arguments, reason=" ".join(str(reason).split())[:200])
 
 
-def _arguments(raw: RawCall) -> dict[str, Any]:
-    value = raw.arguments or {}
+def _arguments(name: object, written: object) -> dict[str, Any]:
+    value = written or {}
     if isinstance(value, str):
         encoded_twice = literal(value) if value.startswith('"') else None
         value = next(json_objects(encoded_twice if isinstance(encoded_twice, str) else value), None)
     if not isinstance(value, dict):
-        raise UnusableReplyError(f"The arguments of {raw.name or 'your call'} were not a complete JSON object.")
+        raise UnusableReplyError(f"The arguments of {name or 'your call'} were not a complete JSON object.")
     return dict(without_nulls(value))
 
 

@@ -1,8 +1,9 @@
 """Requests and replies of the two APIs: chat completions and responses."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Self
 
+from inquest.llm.endpoints import Endpoint
 from inquest.llm.repair import without_thinking
 from inquest.llm.schemas import Schema, is_closed
 
@@ -20,6 +21,15 @@ class Dialect:
     always_responses: bool = False
     schemas: bool = True
     system_role: bool = True
+
+    @classmethod
+    def of(cls, endpoint: Endpoint) -> Self:
+        return cls(
+            cap_fields=list(dict.fromkeys([endpoint.preset.cap_field, "max_completion_tokens", "max_tokens"])),
+            native_tools=endpoint.settings.tool_calls == "native",
+            tools_need_responses=endpoint.preset.tools_need_responses,
+            reasoning_effort=endpoint.settings.reasoning_effort,
+        )
 
 
 @dataclass

@@ -64,3 +64,9 @@ def test_nebius_has_a_model_for_each_tier(monkeypatch):
 )
 def test_an_incomplete_configuration_names_its_setting(table, named):
     assert named in endpoint(**table).fault
+
+
+def test_a_vendors_known_model_has_a_price_and_an_unknown_one_none():
+    for name in ("gpt-5", "claude-sonnet-4-5", "gemini-2.5-pro"):
+        assert endpoint(name=name).cost(1000, 100) > 0
+    assert endpoint(name="gpt-unheard-of").cost(1000, 100) is None

@@ -28,6 +28,32 @@ def refusal(status, message, headers=None, **details):
     return Reply({"error": {"message": message, **details}}, status, headers or {})
 
 
+_STEP_BY_FIELD = {
+    "calls": "explore",
+    "steps": "plan",
+    "facts": "extract",
+    "hypotheses": "hypothesize",
+    "verdict": "verify",
+    "source": "reproduce",
+    "edits": "fix",
+    "mechanism": "report",
+    "sentences": "follow_up",
+    "service": "triage",
+}
+_WITH_NOTHING_TO_ADD = {
+    "explore": calls(("finish", {})),
+    "plan": {"steps": ["Read the code that fails"]},
+    "extract": {"facts": []},
+    "hypothesize": {"hypotheses": []},
+    "verify": {"reason": "Nothing speaks against it.", "verdict": "supported"},
+    "reproduce": {"source": ""},
+    "fix": {"edits": []},
+    "report": {"sentences": []},
+    "follow_up": {"sentences": []},
+    "triage": {"service": None},
+}
+
+
 @dataclass
 class Asked:
     path: str
@@ -45,6 +71,11 @@ class Asked:
     @property
     def tokens(self):
         return len(json.dumps(self.body)) // 4
+
+    @property
+    def step(self):
+        """The step of an investigation that asks."""
+        return "explore" if self.tools else next(step for name, step in _STEP_BY_FIELD.items() if self.wants(name))
 
     def wants(self, name):
         """Whether the reply is to have this field."""
@@ -64,6 +95,9 @@ class ModelServer(FakeServer):
     @property
     def environment(self):
         return {"INQUEST_MODEL": "scripted", "INQUEST_MODEL_BASE_URL": self.base_url}
+
+    def asked_at(self, step):
+        return [asked for asked in self.asked if asked.step == step]
 
     def config(self, **settings):
         model = ModelSettings(**{"name": "scripted", "base_url": self.base_url, **settings})
@@ -110,3 +144,15 @@ def _response(said, asked):
         "output": [{"type": "reasoning", "summary": []}, *output],
         "usage": {"input_tokens": said.prompt_tokens or asked.tokens, "output_tokens": 20},
     }
+
+
+def by_step(**scripts):
+    """Plays a whole investigation. A step's script is a reply, or a list of them of which the last repeats."""
+    remaining = {step: list(script) if isinstance(script, list) else [script] for step, script in scripts.items()}
+
+    def reply(asked):
+        script = remaining.get(asked.step) or [_WITH_NOTHING_TO_ADD[asked.step]]
+        said = script.pop(0) if len(script) > 1 else script[0]
+        return said(asked) if callable(said) else said
+
+    return reply
