@@ -1,0 +1,91 @@
+"""What changes to the project's tests say: a new expectation declares an intent, and a dropped one is a lead."""
+
+import ast
+import contextlib
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+
+from inquest.lab.replay.code import Code
+from inquest.lab.replay.probe.donors import Donor, donors_in
+from inquest.lab.replay.probe.project import Module
+from inquest.lab.replay.probe.script import Script
+
+MAX_FILES = 40
+
+
+class ChangedTests:
+    def __init__(self, code: Code, older: str) -> None:
+        self._code, self._older = code, older
+
+    def added(self) -> list[Donor]:
+        """Tests that are new, or that say something else than they did."""
+        before = {donor.text for donor in self._before}
+        return [donor for donor in self._after if donor.text not in before]
+
+    def weakened(self) -> list[Donor]:
+        """The earlier form of each test that was removed or skipped, or that no longer checks something as strictly.
+
+        A test that now expects another value is not among them: someone decided that.
+        """
+        after = {donor.id: donor for donor in self._after}
+        texts = {donor.text for donor in self._after if not donor.is_skipped}
+        newcomers = [donor for donor in self._after if donor.id not in {each.id for each in self._before}]
+        found = []
+        for old in (donor for donor in self._before if donor.text not in texts and not donor.is_skipped):
+            heirs = [after[old.id]] if old.id in after else [new for new in newcomers if _file(new) == _file(old)]
+            if not any(set(_claims(old)) <= set(_claims(heir)) and not heir.is_skipped for heir in heirs):
+                found.append(old)
+        return found
+
+    @cached_property
+    def _paths(self) -> list[str]:
+        code = self._code
+        listing = code.repository.text(
+            "diff-tree", "-r", "-z", "--name-only", self._older, code.revision, "--", f"{code.prefix}*.py"
+        )
+        return [path for path in listing.split("\0") if Module(Path(path), "").is_test][:MAX_FILES]
+
+    @cached_property
+    def _before(self) -> list[Donor]:
+        return self._donors(self._older)
+
+    @cached_property
+    def _after(self) -> list[Donor]:
+        return self._donors(self._code.revision)
+
+    def _donors(self, revision: str) -> list[Donor]:
+        modules = [
+            Module(Path(path.removeprefix(self._code.prefix)), self._code.text(path, revision)) for path in self._paths
+        ]
+        return [donor for module in modules for donor in donors_in(module)]
+
+
+def as_it_stands(donor: Donor) -> Script:
+    return Script(donor.stage, [], [statement.source for statement in donor.statements], [], donor.name)
+
+
+def _file(donor: Donor) -> str:
+    return donor.id.partition("::")[0]
+
+
+def _claims(donor: Donor) -> Iterator[tuple[str, ...]]:
+    """What each assertion checks and how, without the value that it expects."""
+    for statement in donor.statements:
+        with contextlib.suppress(SyntaxError):
+            tree = ast.parse(statement.source).body[0]
+            if statement.subject:
+                comparisons = [type(op).__name__ for node in ast.walk(tree) for op in getattr(node, "ops", [])]
+                method = statement.source.partition("(")[0] if not isinstance(tree, ast.Assert) else ""
+                yield _without_values(statement.subject), method, *comparisons[:1], str("approx" in statement.source)
+            elif "raises" in statement.source.partition("\n")[0].lower():
+                yield (statement.source.partition(")")[0].partition(",")[0],)
+
+
+def _without_values(expression: str) -> str:
+    """The last thing that an expression reads or calls, so that a change of its input is no change of claim."""
+    node = ast.parse(expression, mode="eval").body
+    if isinstance(node, ast.Subscript):
+        return ast.unparse(node.slice)
+    node = node.func if isinstance(node, ast.Call) and ast.unparse(node.func) != "len" else node
+    return node.attr if isinstance(node, ast.Attribute) else ast.unparse(node)

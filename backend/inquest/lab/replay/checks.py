@@ -1,0 +1,198 @@
+"""Sets a script's run at the deployed revision against two at a healthy one, and says what a test should assert."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+from inquest.domain.masking import mask_json
+from inquest.lab.replay.probe import meters
+from inquest.lab.replay.probe.clues import Lead, is_id_key
+from inquest.lab.replay.probe.literals import literal
+from inquest.lab.replay.probe.script import Observation, Script
+
+MAX_VALUE_CHECKS = 3
+_OUTCOME_KEY = re.compile(r"status|state|ok|result|success|handled")
+
+
+@dataclass(frozen=True)
+class Check:
+    assertion: str
+    contrast: str = ""
+    """In words, how the deployed revision breaks it. Empty when it only confirms the healthy result."""
+    topic: str = "wrong"
+    subject: str = ""
+    """The expression whose value differs."""
+    fixture: str = ""
+    meter: Callable[[], Any] | None = None
+    variable: str = ""
+    """The name that the assertion gives to the meter's readings."""
+
+
+@dataclass
+class Contrast:
+    script: Script
+    deployed: Observation
+    healthy: Observation
+    again: Observation
+    """A second healthy run. What differs between the two, such as an id or a time, is never asserted."""
+
+    @property
+    def is_healthy(self) -> bool:
+        return not self.healthy.crashed and not self.again.crashed and self.healthy.status == self.again.status
+
+    def stable(self) -> dict[str, Any]:
+        today = f"{datetime.now(UTC):%Y-%m}"
+        return {
+            expression: value
+            for expression, value in self.healthy.values.items()
+            if expression in self.again.values and self.again.values[expression] == value
+            and today not in str(value) and not _is_epoch(value) and not _is_secret(expression, value)
+        }  # fmt: skip
+
+    def differences(self) -> list[Check]:
+        """Lost equalities, changed values and more work. A field that came or went is a new shape, and no fault."""
+        deployed = self.deployed.values
+        changed = [
+            Check(_equals(name, value), f"{_label(name)} is {deployed[name]!r}, not {value!r}", subject=name)
+            for name, value in self.stable().items()
+            if name in deployed
+            and deployed[name] != value
+            and not (is_id_key(_label(name)) and deployed[name] is not None)
+        ]
+        return [*self._lost_equalities(), *changed, *self._more_work()]
+
+    def confirmations(self) -> list[Check]:
+        """The healthy result, in the values least likely to have been changed on purpose since."""
+        source = "\n".join([*self.script.setup, *self.script.action])
+        first = self.script.watched[0] if self.script.watched else ""
+
+        def risk(expression: str, value: Any) -> int:
+            if expression in self.script.watched or expression.endswith(".status_code"):
+                return 0
+            if expression in self.deployed.values:
+                return 1 if self.deployed.values[expression] == value else 9
+            is_echo = type(value) in (str, int, float) and len(str(value)) > 1 and literal(value) in source
+            return (
+                1
+                if is_echo or _OUTCOME_KEY.fullmatch(_label(expression))
+                else 2
+                if expression.startswith(f"len({first}")
+                else 5
+            )
+
+        own = {e: v for e, v in self.stable().items() if first != "response" or re.search(r"\bresponse\b", e)}
+        ranked = sorted((risk(e, v), index, e) for index, (e, v) in enumerate(own.items()) if not is_id_key(_label(e)))
+        safe = [expression for level, _, expression in ranked if level <= 2] or [
+            e for level, _, e in ranked if level < 9
+        ][:1]
+        return [Check(_equals(expression, own[expression])) for expression in safe[:MAX_VALUE_CHECKS]]
+
+    def _lost_equalities(self) -> Iterator[Check]:
+        """Both answers to a repeated request named the same thing, and now do not."""
+        for name in self.healthy.values:
+            twin = re.sub(r"^response\b", "first", name)
+            runs = [
+                each.values for each in (self.healthy, self.again, self.deployed) if {name, twin} <= each.values.keys()
+            ]
+            if (
+                twin != name
+                and is_id_key(_label(name))
+                and [run[name] == run[twin] for run in runs] == [True, True, False]
+            ):
+                yield Check(
+                    f"assert {name} == {twin}", f"the second answer has another {_label(name)}", "duplicate", name
+                )
+
+    def _more_work(self) -> Iterator[Check]:
+        for meter, variable, expression, kind in _MEASURES:
+            before, after = (_reading(each, meter, kind) for each in (self.healthy, self.deployed))
+            if kind == "queries" and len(after) >= max(2 * len(before), len(before) + 5) and before:
+                limit = min(len(before) + 2, len(after) - 1)
+                contrast = f"it runs {len(after)} queries, not {len(before)}"
+                yield Check(f"assert len({expression}) <= {limit}", contrast, "slow", "", "", meter, variable)
+            queried = " ".join(_reading(self.healthy, _QUERIES_OF.get(meter, meter), "queries"))
+            for table in sorted(set(after) - set(before)) if kind == "scans" else ():
+                if re.search(rf"\b{re.escape(re.sub(r'_[0-9]+$', '', table))}\b", queried):
+                    contrast = f"it reads the whole table {table}, where it used an index"
+                    yield Check(
+                        f"assert {literal(table)} not in {expression}", contrast, "slow", "", "", meter, variable
+                    )
+            if kind == "held" and after and not before:
+                contrast = "it never returns its connection to the pool"
+                yield Check(f"assert len({expression}) == 0", contrast, "exhausted", "", "", meter, variable)
+            if kind == "pauses" and sum(before) >= 0.05 and sum(after) <= sum(before) / 10:
+                contrast = f"it waits {sum(after):.2g} s between attempts, not {sum(before):.2g} s"
+                yield Check(
+                    f"assert sum({expression}) >= {sum(before) / 5:.2g}", contrast, "retries", "", "", meter, variable
+                )
+
+
+_MEASURES: list[tuple[Callable[[], Any], str, str, str]] = [
+    (meters.sqlalchemy_queries, "queries", "queries", "queries"),
+    (meters.django_queries, "queries", "queries", "queries"),
+    (meters.sqlite_statements, "work", 'work["queries"]', "queries"),
+    (meters.sqlalchemy_scans, "scanned", "scanned", "scans"),
+    (meters.django_scans, "scanned", "scanned", "scans"),
+    (meters.sqlite_statements, "work", 'work["scans"]', "scans"),
+    (meters.unreturned_connections, "unreturned", "unreturned", "held"),
+    (meters.pauses, "waited", "waited", "pauses"),
+]
+_QUERIES_OF: dict[Any, Any] = {
+    meters.sqlalchemy_scans: meters.sqlalchemy_queries,
+    meters.django_scans: meters.django_queries,
+}
+
+
+def silence(lead: Lead, script: Script, seen: Observation) -> list[Check]:
+    """That the logged complaint is gone, where the code catches the failure and only logs it."""
+    if any(failure.escaped for failure in seen.failures):
+        return []
+    said = [line for line in seen.lines if lead.is_said_by(line.text)]
+    if lead.kind == "exception":
+        said = (
+            [line for line in seen.lines if line.level >= 40 or lead.error_type in line.text]
+            if not seen.crashed
+            else []
+        )
+    if not said:
+        return []
+    text = literal(max(lead.phrases, key=len) if lead.kind == "message" else lead.error_type)
+    contrast = f"it logs {text}"
+    has_fixtures = "(" not in script.stage.class_header.rpartition("class ")[2]
+    if said[0].channel == "caplog" and has_fixtures:
+        return [Check(f"assert {text} not in caplog.text", contrast, fixture="caplog")]
+    if said[0].channel != "output":
+        assertion = f'assert {text} not in "".join(f"{{each.getMessage()}} {{each.exc_info}}" for each in records)'
+        return [Check(assertion, contrast, meter=meters.log_records, variable="records")]
+    return (
+        [Check(f'assert {text} not in "".join(capfd.readouterr())', contrast, fixture="capfd")] if has_fixtures else []
+    )
+
+
+def _reading(seen: Observation, meter: Callable[[], Any], kind: str) -> list[Any]:
+    readings = seen.work.get(meter.__name__, [])
+    return list(readings.get(kind, []) if isinstance(readings, dict) else readings)
+
+
+def _equals(expression: str, value: Any) -> str:
+    if re.search(r" (?:not |in |is |[<>!=]=? |and |or )|^not ", re.sub(r"\(.*\)|\[.*\]", "", expression)):
+        return f"assert {expression}" if value else f"assert not ({expression})"
+    return f"assert {expression} {'is' if value is None or isinstance(value, bool) else '=='} {literal(value)}"
+
+
+def _label(expression: str) -> str:
+    names = [name for name in re.findall(r"[A-Za-z_]\w*", expression) if name not in ("json", "get_json", "value")]
+    if expression.startswith("sum("):
+        return "the number that fail" if ">= 500" in expression else "the number that succeed"
+    return f"the number of {names[-1]}" if expression.startswith("len(") else names[-1] if names else expression
+
+
+def _is_epoch(value: Any) -> bool:
+    return isinstance(value, int | float) and abs(value - datetime.now(UTC).timestamp()) < 400 * 86_400
+
+
+def _is_secret(expression: str, value: Any) -> bool:
+    entry = {_label(expression): value}
+    return bool(mask_json(entry) != entry)

@@ -1,0 +1,187 @@
+"""Chooses what to replay: the symptoms that are new, each with the inputs that were logged around it."""
+
+import itertools
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import datetime
+
+from inquest.analysis.logs.index import LogIndex
+from inquest.domain.changes import Suspect
+from inquest.domain.logs import LogPattern, LogRecord, LogSurvey, TrafficShift
+from inquest.lab.replay import inputs
+from inquest.lab.replay.code import Code
+from inquest.lab.replay.probe.clues import Lead, Occurrence, Request
+from inquest.lab.replay.probe.conversation import is_same_endpoint
+from inquest.lab.replay.topics import shared_words, topics_of
+from inquest.lab.replay.traffic import Traffic
+
+MAX_SYMPTOMS = 4
+MAX_SILENT = 2
+OCCURRENCES_OF_A_SYMPTOM = 6
+OCCURRENCES_TO_COMPARE = 24
+_TROUBLE = ("warning", "error", "critical")
+
+
+class Leads:
+    def __init__(self, index: LogIndex, survey: LogSurvey, code: Code, description: str) -> None:
+        self._index, self._survey, self._code, self._description = index, survey, code, description
+        self._traffic = Traffic(index, survey.onset)
+        self._explained: set[tuple[str, int | None]] = set()
+
+    def symptoms(self) -> list[Lead]:
+        """What the logs complain of, the most telling first."""
+        patterns = sorted(filter(self._is_suspicious, self._survey.patterns), key=self._rank)
+        shifts = [shift for shift in self._survey.traffic if shift.kind in ("errors", "slowdown") and shift.route]
+        found: list[Lead] = []
+        for lead in itertools.chain(map(self._of_pattern, patterns[:8]), map(self._of_shift, shifts[:8])):
+            if lead and not any(_is_same(lead, other) for other in found):
+                found.append(lead)
+        return sorted(found, key=lambda lead: not lead.is_central)[:MAX_SYMPTOMS]
+
+    def silent(self, suspects: list[Suspect]) -> list[Lead]:
+        """Work that logs no complaint, and that the description or the suspects point to."""
+        topics = [topic for topic in topics_of(self._description) if topic in ("slow", "duplicate", "wrong")]
+        if not topics:
+            return []
+        changed = " ".join(file for suspect in suspects[:3] for file in suspect.files)
+        groups: defaultdict[str, list[int]] = defaultdict(list)
+        for position, unit in enumerate(self._traffic.units):
+            if unit.request and (unit.request.status or 200) < 400:
+                groups[unit.request.endpoint].append(position)
+            elif not unit.request:
+                for template in {
+                    r.template for r in unit.records if inputs.payloads_of(r) or len(inputs.values_of(r)) > 1
+                }:
+                    groups[template].append(position)
+
+        def closeness(name: str) -> tuple[float, int]:
+            unit = self._traffic.units[groups[name][-1]]
+            text = f"{name} {' '.join(unit.values)} {' '.join(record.message for record in unit.records)}"
+            score = len(shared_words(name, self._description)) + len(shared_words(text, self._description))
+            is_write = "duplicate" in topics and name.startswith("POST")
+            return score + len(shared_words(name, changed)) / 2 + is_write, len(groups[name])
+
+        leads = (self._of_group(name, groups[name], topics) for name in sorted(groups, key=closeness, reverse=True)[:6])
+        return list(itertools.islice(filter(None, leads), MAX_SILENT))
+
+    def _is_suspicious(self, pattern: LogPattern) -> bool:
+        example = pattern.example
+        if not (example.stack or pattern.level in _TROUBLE) or (
+            not example.stack and "status" in example.fields and "path" in example.fields
+        ):
+            return False
+        is_news = pattern.novelty in ("new", "surging")
+        is_unjudged = not self._survey.has_baseline and bool(example.stack) and self._survey.onset is not None
+        return is_news or (pattern.novelty == "chronic" and (is_unjudged or self._is_described(pattern, least=2)))
+
+    def _is_described(self, pattern: LogPattern, least: int) -> bool:
+        stack = pattern.example.stack
+        is_named = bool(stack and stack.error_type.rpartition(".")[2] in self._description)
+        return (
+            is_named or len(shared_words(f"{pattern.template} {pattern.example.message}", self._description)) >= least
+        )
+
+    def _rank(self, pattern: LogPattern) -> tuple[bool, bool, bool]:
+        return pattern.novelty == "chronic", not pattern.example.stack, pattern.level == "warning"
+
+    def _of_pattern(self, pattern: LogPattern) -> Lead | None:
+        record, stack = pattern.example, pattern.example.stack
+        line = record.message.partition("\n")[0]
+        if stack and stack.language == "python":
+            kind = stack.error_type.rpartition(".")[2]
+            lead = Lead("exception", f"{kind}: {stack.message}"[:200], error_type=kind, error_message=stack.message)
+            lead.places = self._code.places(stack)
+        else:
+            lead = Lead("message", line[:200], phrases=[part.strip() for part in pattern.template.split("<*>")])
+            writer = self._code.writer_of(lead.phrases)
+            lead.phrases = [writer[1]] if writer else [part for part in lead.phrases if len(part) > 3]
+            lead.places = [writer[0]] if writer else []
+            named = re.search(r"\b(\w+(?:Error|Exception))\b", line)
+            lead.error_type = named[1] if named else ""
+        traffic = self._traffic if self._traffic.position_of(record) is not None else Traffic(self._index, record.time)
+        since = self._survey.onset if pattern.novelty != "chronic" else None
+        records = itertools.islice(self._index.records(pattern.id, since), 200)
+        located = [(at, each) for each in [record, *records] if (at := traffic.position_of(each)) is not None]
+        occurrences = [traffic.occurrence(at, each) for at, each in located[:40]]
+        lead.occurrences = _diverse(occurrences, OCCURRENCES_OF_A_SYMPTOM) or [Occurrence()]
+        requests = [each.request for each in occurrences if each.request]
+        if not lead.places and not requests:
+            return None
+        lead.pattern, lead.topics = pattern.id, topics_of(f"{lead.title} {line}")
+        lead.background = traffic.background(located[0][0]) if located and "exhausted" in lead.topics else []
+        is_met = any((request.status or 500) >= 400 for request in requests) or not requests
+        lead.is_central = self._is_described(pattern, least=2) or (is_met and pattern.level != "warning")
+        self._explained |= {(request.endpoint, request.status) for request in requests}
+        return lead
+
+    def _of_shift(self, shift: TrafficShift) -> Lead | None:
+        example = inputs.request_of(shift.example) if shift.example else None
+        if example is None or (example.endpoint, example.status) in self._explained:
+            return None
+        occurrences = [self._traffic.occurrence(at) for at in itertools.islice(self._like(example, shift), 40)]
+        if not occurrences:
+            return None
+        if shift.kind == "slowdown":
+            return Lead(
+                "slowdown", f"{example.endpoint} became slow", None, True, occurrences=occurrences[:1], topics=["slow"]
+            )
+        title = f"{example.endpoint} answers {example.status}"
+        return Lead("status", title, None, True, occurrences=_diverse(occurrences, OCCURRENCES_OF_A_SYMPTOM))
+
+    def _like(self, example: Request, shift: TrafficShift) -> Iterator[int]:
+        for position, unit in enumerate(self._traffic.units):
+            request = unit.request
+            is_alike = request and request.status == example.status and is_same_endpoint(request, example)
+            if is_alike and not _is_before(unit.time, shift.first_seen or self._survey.onset):
+                yield position
+
+    def _of_group(self, name: str, positions: list[int], topics: list[str]) -> Lead | None:
+        units = self._traffic.units
+        lead = Lead("silent", name, topics=topics)
+        records: list[LogRecord | None] = [None] * len(positions)
+        if not units[positions[0]].request:
+            records = [next(each for each in units[at].records if each.template == name) for at in positions]
+            line = records[0].message.partition("\n")[0] if records[0] else ""
+            writer = self._code.writer_of(re.split(r"\S*[\d{=]\S*", line))
+            if writer is None:
+                return None
+            lead.title, lead.places = writer[0].function, [writer[0]]
+        occurrences = [
+            self._traffic.occurrence(at, record)
+            for at, record in list(zip(positions, records, strict=True))[::-1][:400]
+        ]
+        if "duplicate" in topics:
+            occurrences = [each for each in occurrences if each.is_repeat] or occurrences
+        quoted = set(re.findall(r"[\w.-]*\d[\w.-]*\w", self._description))
+        occurrences.sort(key=lambda each: not quoted & {str(value) for value in each.values.values()})
+        lead.occurrences = _diverse(occurrences, OCCURRENCES_TO_COMPARE)
+        return lead
+
+
+def _diverse(occurrences: list[Occurrence], limit: int) -> list[Occurrence]:
+    """Those that add a new shape of some value come first, since a fault often needs one kind of input."""
+    seen: set[str] = set()
+    novel, others = [], []
+    for occurrence in occurrences:
+        request = occurrence.request
+        parts = [*occurrence.values.items(), *occurrence.payloads, request and (request.path, request.body)]
+        shapes = {_shape(str(part)) for part in parts} | {f"after {len(occurrence.lead_up) > 0}"}
+        if occurrence not in novel and occurrence not in others:
+            (others if shapes <= seen else novel).append(occurrence)
+        seen |= shapes
+    return [*novel, *others][:limit]
+
+
+def _shape(text: str) -> str:
+    """Words stay. A run that holds a digit becomes its letter case."""
+    return re.sub(r"[\w-]*\d[\w-]*", lambda run: "A0" if run[0] != run[0].lower() else "0", text)
+
+
+def _is_same(one: Lead, other: Lead) -> bool:
+    is_same_text = (one.error_type, one.phrases) == (other.error_type, other.phrases)
+    return bool(one.places) and one.places[-1:] == other.places[-1:] and is_same_text
+
+
+def _is_before(time: datetime | None, limit: datetime | None) -> bool:
+    return bool(time and limit and time < limit)

@@ -1,0 +1,67 @@
+"""Ways to send a request, for faults that one request alone does not show."""
+
+import dataclasses
+import re
+from typing import Any
+
+from .conversation import Conversation
+from .literals import Code, joined
+from .payloads import positions
+from .script import Script
+from .source import block, with_imports_first
+from .steps import Step
+
+REPEATS = 25
+"""More than the usual pool of five connections and ten in reserve."""
+BURST = 8
+CROWD = 12
+_UNIQUE = re.compile(r"(?i)mail|name|sku|slug|title|code$|reference|number|idempotency|order_id|isbn")
+
+
+def twice(talk: Conversation, step: Step) -> Script:
+    return talk.script([dataclasses.replace(step, variable="first"), step], manner="when it is sent twice")
+
+
+def after_many(talk: Conversation, earlier: Step, step: Step) -> Script:
+    script = talk.script([step], manner=f"after {REPEATS} requests to {earlier.endpoint}")
+    script.action.insert(0, block(f"for _ in range({REPEATS}):", [earlier.expression(talk.harness)]))
+    script.is_invented = True
+    return script
+
+
+def in_a_burst(talk: Conversation, step: Step) -> Script:
+    script = talk.script([step], manner=f"when {BURST} arrive at once")
+    sent = step.expression(talk.harness)
+    if talk.harness.stage.is_async:
+        imports, action = (
+            ["import asyncio"],
+            [f"responses = await asyncio.gather(*({sent.removeprefix('await ')} for _ in range({BURST})))"],
+        )
+    else:
+        imports = ["from concurrent.futures import ThreadPoolExecutor"]
+        threads = block(
+            f"with ThreadPoolExecutor({BURST}) as threads:", [f"responses = list(threads.map(send, range({BURST})))"]
+        )
+        action = [block("def send(_):", [f"return {sent}"]) + "\n", threads]
+    stage = dataclasses.replace(script.stage, support=with_imports_first(script.stage.support, imports))
+    watched = [
+        "sum(each.status_code < 300 for each in responses)",
+        "sum(each.status_code >= 500 for each in responses)",
+    ]
+    watched.append("len({each.text for each in responses if each.status_code < 300})")
+    return dataclasses.replace(script, stage=stage, action=action, watched=watched, is_invented=True)
+
+
+def in_a_crowd(talk: Conversation, creator: Step, step: Step) -> Script:
+    """With many rows, so that work done for each row shows."""
+    for at, value in list(positions(creator.parts)):
+        if isinstance(value, str) and at[0] in ("body", "headers") and _UNIQUE.search(str(at[-1])):
+            creator = creator.having(at, _numbered(value))
+    script = talk.script([step], manner=f"after {CROWD} requests to {creator.endpoint}")
+    script.setup.append(block(f"for number in range({CROWD}):", [creator.expression(talk.harness)]))
+    return script
+
+
+def _numbered(text: str) -> Any:
+    name, at, domain = text.partition("@")
+    return joined([name, Code("number"), at, domain])

@@ -1,0 +1,103 @@
+"""What the logs say, in the form that the search takes."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+
+@dataclass
+class Request:
+    method: str
+    path: str
+    """With its query."""
+    status: int | None = None
+    headers: dict[str, Any] = field(default_factory=dict)
+    body: Any = None
+    is_form: bool = False
+    route: str | None = None
+    values: dict[str, Any] = field(default_factory=dict)
+    """Whatever else was logged while it was served."""
+
+    @property
+    def segments(self) -> list[str]:
+        return self.path.partition("?")[0].split("/")
+
+    @property
+    def endpoint(self) -> str:
+        """The method and the path without its ids, such as `POST /orders/*/pay`."""
+        named = (self.route or "").split("/")
+        named = named if len(named) == len(self.segments) else self.segments
+        parts = [
+            "*" if is_id(part) or name[:1] in set("{<:") else part
+            for part, name in zip(self.segments, named, strict=True)
+        ]
+        return f"{self.method} {'/'.join(parts)}"
+
+
+@dataclass
+class Place:
+    """A function of the project on the logged traceback."""
+
+    path: str
+    function: str
+    variables: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass
+class Occurrence:
+    """One time that the symptom showed."""
+
+    request: Request | None = None
+    lead_up: list[Request] = field(default_factory=list)
+    """Earlier requests that share an id or a key with it, oldest first."""
+    values: dict[str, Any] = field(default_factory=dict)
+    payloads: list[Any] = field(default_factory=list)
+    argv: list[str] = field(default_factory=list)
+    is_repeat: bool = False
+    """The same request was sent before, with the same key or order number."""
+
+
+@dataclass
+class Lead:
+    """A symptom, and the inputs that were logged with it."""
+
+    kind: Literal["exception", "message", "status", "slowdown", "silent"]
+    title: str
+    pattern: str | None = None
+    is_central: bool = False
+    """Users meet it, or the engineer describes it. Other errors may be old noise that the baseline happens to lack."""
+    error_type: str = ""
+    error_message: str = ""
+    phrases: list[str] = field(default_factory=list)
+    """The fixed parts of the logged message, in order."""
+    places: list[Place] = field(default_factory=list)
+    """Outermost first."""
+    occurrences: list[Occurrence] = field(default_factory=list)
+    background: list[Occurrence] = field(default_factory=list)
+    """One request for each endpoint and status that was served shortly before, the latest first."""
+    topics: list[str] = field(default_factory=list)
+    """What the symptom is about, such as `slow` or `exhausted`. It says which measures of work can explain it."""
+
+    def is_said_by(self, text: str) -> bool:
+        position = 0
+        for phrase in self.phrases:
+            position = text.find(phrase, position)
+            if position < 0:
+                return False
+        return bool(self.phrases)
+
+
+def is_id(text: str) -> bool:
+    return bool(re.search(r"\d|^[a-z]{2,5}_[a-f]{6,}$", text)) and not re.fullmatch(
+        r"v\d+(\.\d+)?|[a-z]{4,}2|2fa", text
+    )
+
+
+def is_id_key(key: str) -> bool:
+    return bool(re.search(r"(?:^|[_-])(?:id|pk|uuid)s?$|[a-z]Ids?$", key))
+
+
+def words_of(text: str) -> set[str]:
+    """Stems, so that `refunded`, `refunds` and `RefundError` meet."""
+    words = re.findall(r"[a-z]{3,}", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).lower())
+    return {re.sub(r"(?<=\w{3})(?:ies|ied|ing|ed|es|s|e|y)$", "", word) for word in words}

@@ -1,0 +1,84 @@
+"""The project's Python files, read without importing them."""
+
+import ast
+import contextlib
+import os
+import sys
+import textwrap
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+
+MAX_FILE_BYTES = 400_000
+_NOT_SOURCE = {"node_modules", "venv", "site-packages", "__pycache__", "build", "dist", str(__package__)}
+
+
+@dataclass(frozen=True)
+class Module:
+    path: Path
+    text: str
+
+    @cached_property
+    def tree(self) -> ast.Module:
+        with contextlib.suppress(SyntaxError, ValueError):
+            return ast.parse(self.text)
+        return ast.Module([], [])
+
+    @cached_property
+    def name(self) -> str:
+        """What to import it as."""
+        file = self.path.resolve().with_suffix("")
+        roots = [root for root in (Path(entry).resolve() for entry in sys.path) if root in file.parents]
+        outside_packages = [root for root in roots if not (root / "__init__.py").exists()]
+        root = max(outside_packages or roots or [Path.cwd()], key=lambda folder: len(folder.parts))
+        return ".".join(file.relative_to(root).parts).removesuffix(".__init__")
+
+    @property
+    def is_test(self) -> bool:
+        return self.path.name.startswith("test") or self.path.stem.endswith("_test")
+
+    @property
+    def is_product(self) -> bool:
+        return not (self.is_test or self.path.name == "conftest.py" or {"test", "tests"} & set(self.path.parts))
+
+    def source_of(self, node: ast.stmt) -> str:
+        """A statement as its author laid it out, with its decorators and without its indentation."""
+        first = min([node.lineno, *(each.lineno for each in getattr(node, "decorator_list", []))])
+        lines = self.text.split("\n")[first - 1 : node.end_lineno]
+        lines[-1] = lines[-1].encode()[: node.end_col_offset].decode()
+        text = textwrap.dedent("\n".join(lines))
+        with contextlib.suppress(SyntaxError):
+            if len(ast.parse(text).body) == 1:
+                return text
+        return ast.unparse(node)
+
+
+@cache
+def modules() -> list[Module]:
+    found = []
+    for folder, subfolders, files in os.walk("."):
+        subfolders[:] = sorted(name for name in subfolders if name[0] != "." and name not in _NOT_SOURCE)
+        for path in (Path(folder, name) for name in sorted(files) if name.endswith(".py")):
+            if path.is_file() and not path.is_symlink() and path.stat().st_size <= MAX_FILE_BYTES:
+                found.append(Module(path, path.read_text(encoding="utf-8-sig", errors="replace")))
+    return [module for module in found if not module.path.name.startswith("test_inquest_")]
+
+
+def product_modules() -> list[Module]:
+    return [module for module in modules() if module.is_product]
+
+
+def own_packages() -> list[str]:
+    return sorted({module.name.split(".")[0] for module in product_modules()} - {"setup", "manage"})
+
+
+def fixture_names(folder: str) -> list[str]:
+    """The project's fixtures that a test in this folder can ask for."""
+    visible = [Path(folder), *Path(folder).parents]
+    conftests = [module for module in modules() if module.path.name == "conftest.py" and module.path.parent in visible]
+    return [
+        node.name
+        for module in conftests
+        for node in module.tree.body
+        if isinstance(node, ast.FunctionDef) and any("fixture" in ast.unparse(each) for each in node.decorator_list)
+    ]

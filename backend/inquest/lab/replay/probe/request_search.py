@@ -1,0 +1,171 @@
+"""The search for a lead that came with an HTTP request."""
+
+import dataclasses
+from collections.abc import Iterator
+from urllib.parse import parse_qsl
+
+from . import amplifiers
+from .bench import Bench
+from .clues import Occurrence, Request
+from .conversation import Conversation, is_same_endpoint
+from .literals import Code
+from .payloads import overlaid, positions, replaced, same_key, variations, without_secrets
+from .script import Observation, Script
+from .steps import Harness, Step
+from .studies import Studies
+
+MAX_BACKGROUND = 8
+
+
+class RequestSearch:
+    def __init__(self, bench: Bench, studies: Studies) -> None:
+        self._bench, self._studies, self._lead = bench, studies, bench.lead
+        self._occurrences = [each for each in self._lead.occurrences if each.request]
+
+    def run(self) -> Iterator[None]:
+        """Pauses after each way, so that the caller can stop once one has worked."""
+        endpoints = {each.request.endpoint: each for each in reversed(self._occurrences) if each.request}
+        for occurrence in list(reversed(endpoints.values()))[-2:][::-1]:
+            settled = self._settle(occurrence)
+            yield
+            if settled:
+                yield from self._from(occurrence, *settled)
+            if "exhausted" in self._lead.topics:
+                return
+
+    def _settle(self, occurrence: Occurrence) -> tuple[Conversation, Step, Observation] | None:
+        """The first harness through which the app takes the request, or failing that, answers at all."""
+        assert occurrence.request is not None
+        best = None
+        for harness in self._studies.harnesses(occurrence.request, occurrence.lead_up):
+            talk = self._conversation(harness, occurrence)
+            step, seen = talk.replay(occurrence)
+            if seen.ran and (best is None or talk.is_settled(seen, occurrence.request)):
+                best = talk, step, seen
+                self._bench.offer(talk.script([step]), seen)
+            if talk.is_settled(seen, occurrence.request):
+                break
+            self._bench.note_refusal(step.endpoint, harness.origin, seen)
+        return best
+
+    def _conversation(self, harness: Harness, occurrence: Occurrence) -> Conversation:
+        is_self_contained = isinstance(harness.headers, dict) and not any(
+            isinstance(v, Code) for v in harness.headers.values()
+        )
+        if occurrence.lead_up and harness.only_creates and is_self_contained:
+            harness = dataclasses.replace(harness, setup=[], names={}, example=None)
+        return Conversation(self._bench.runner, harness, self._studies.examples, self._lead)
+
+    def _from(self, occurrence: Occurrence, talk: Conversation, step: Step, seen: Observation) -> Iterator[None]:
+        bench, lead = self._bench, self._lead
+        plain = talk.script([step])
+        others = [
+            each
+            for each in self._occurrences
+            if each is not occurrence and each.request.endpoint == occurrence.request.endpoint
+        ]  # type: ignore[union-attr]
+        retold = [self._retold(talk, step, each) for each in [occurrence, *others]]
+        if lead.kind in ("silent", "slowdown") or "slow" in lead.topics:
+            self._compare(talk, step, retold)
+            return
+        if "exhausted" not in lead.topics:
+            bench.try_all(retold[1:])
+            yield
+        bench.try_deployed(plain)
+        yield
+        if "exhausted" in lead.topics:
+            yield from self._exhaust(talk, step)
+        else:
+            bench.try_all(self._varied(talk, step, occurrence))
+            yield
+        bench.try_all([amplifiers.twice(talk, step)])
+        yield
+        if not seen.crashed:
+            bench.try_all([amplifiers.in_a_burst(talk, step)])
+            yield
+            bench.try_all([amplifiers.after_many(talk, step, step)])
+            yield
+        self._compare(talk, step, retold)
+
+    def _exhaust(self, talk: Conversation, step: Step) -> Iterator[None]:
+        """A leak is in some earlier request; the one that fails only finds nothing left."""
+        for earlier in self._lead.background[:MAX_BACKGROUND]:
+            assert earlier.request is not None
+            for request in [*earlier.lead_up, earlier.request]:
+                if not self._studies.examples.like(request):
+                    self._studies.sending(request, enough=1)
+            side = talk.branch()
+            leaking, seen = side.replay(earlier)
+            if seen.work.get("unreturned_connections"):
+                # With the default patience of a pool, waiting for its timeout would make a test of half a minute.
+                self._bench.compare([side.script([leaking])], is_promising=True)
+            else:
+                self._bench.try_all([amplifiers.after_many(side, leaking, step)])
+            yield
+
+    def _compare(self, talk: Conversation, step: Step, retold: list[Script]) -> None:
+        topics = self._lead.topics
+        if "slow" in topics or self._lead.kind == "slowdown":
+            creators = talk.crowd(step)
+            crowded = [amplifiers.in_a_crowd(talk, creator, step) for creator in creators]
+            self._bench.compare([talk.script([step])])
+            self._bench.compare(crowded)
+            return
+        self._bench.compare(retold, is_deployed_too=True)
+        if "duplicate" in topics and step.method != "GET":
+            self._bench.compare([amplifiers.in_a_burst(talk, step)])
+
+    def _retold(self, talk: Conversation, step: Step, occurrence: Occurrence) -> Script:
+        """The conversation once more, with the values of another occurrence and without trying each step."""
+        assert occurrence.request is not None
+        unused = list(occurrence.lead_up)
+        steps = []
+        for earlier in talk.steps:
+            match = next((each for each in unused if each.method == earlier.method and _fits(each, earlier)), None)
+            unused = [each for each in unused if each is not match]
+            steps.append(_with_values(earlier, match) if match else earlier)
+        target = _with_values(step, occurrence.request)
+        if occurrence.is_repeat or ("duplicate" in self._lead.topics and step.method == "POST"):
+            return talk.script(
+                [*steps, dataclasses.replace(target, variable="first"), target], [], "when it is sent twice"
+            )
+        return talk.script([*steps, target], [])
+
+    def _varied(self, talk: Conversation, step: Step, occurrence: Occurrence) -> list[Script]:
+        """What was not logged is varied: the request's body first, then those of the steps that made its state."""
+        assert occurrence.request is not None
+        steps, scripts = [*talk.steps, step], []
+        logged = {each.endpoint for each in [*occurrence.lead_up, occurrence.request] if each.body is not None}
+        for index in [i for i, each in enumerate(steps) if each.parts["body"] and each.endpoint not in logged][::-1][
+            :2
+        ]:
+            for body in variations(steps[index].parts["body"], self._lead, occurrence):
+                scripts.append(
+                    talk.script([*steps[:index], steps[index].having(("body",), body), *steps[index + 1 :]], [])
+                )
+        return [dataclasses.replace(script, is_invented=True) for script in scripts]
+
+
+def _fits(request: Request, step: Step) -> bool:
+    return is_same_endpoint(request, Request(step.method, step.endpoint.partition(" ")[2]))
+
+
+def _with_values(step: Step, request: Request) -> Step:
+    old = step.parts
+    body = overlaid(old["body"], request.values) if request.body is None else without_secrets(request.body, old["body"])
+    present = dict(positions(body))
+    for at, value in positions(old["body"]):
+        if isinstance(value, Code) and present.get(at) is not None:
+            body = replaced(body, at, value)
+    bound = {key: value for key, value in old["query"] if isinstance(value, Code)}
+    query = [
+        [key, bound.get(key, value)] for key, value in parse_qsl(request.path.partition("?")[2], keep_blank_values=True)
+    ]
+    logged = {same_key(key): str(value) for key, value in {**request.values, **request.headers}.items() if value}
+    headers = old["headers"]
+    if isinstance(headers, dict):
+        headers = {
+            name: logged.get(same_key(name), value) if isinstance(value, str) else value
+            for name, value in headers.items()
+        }
+    return dataclasses.replace(step, parts={**old, "body": body, "query": query, "headers": headers})

@@ -1,0 +1,124 @@
+"""A candidate test, and what was seen when it ran."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from .clues import Lead, Request
+
+
+@dataclass
+class Stage:
+    """Everything of a test file but the test's body."""
+
+    folder: str
+    """Where the file must be, to see its fixtures."""
+    support: list[str] = field(default_factory=list)
+    """Statements of the module. Those that the test does not need are left out."""
+    fixtures: list[str] = field(default_factory=list)
+    decorators: list[str] = field(default_factory=list)
+    class_header: str = ""
+    members: list[str] = field(default_factory=list)
+    is_async: bool = False
+
+
+@dataclass
+class Script:
+    stage: Stage
+    setup: list[str]
+    action: list[str]
+    watched: list[str]
+    """Expressions whose values after the action are its result."""
+    subject: str
+    """What the action is, such as `POST /orders/*/pay` or `send_invoice`."""
+    manner: str = ""
+    """What else it takes, such as `when sent twice`."""
+    is_invented: bool = False
+    """Its input was guessed and not logged, so a failure proves nothing unless another revision is free of it."""
+
+
+@dataclass
+class Failure:
+    types: list[str]
+    """The exception's class, then those of its causes."""
+    message: str
+    functions: list[str]
+    escaped: bool = False
+
+
+@dataclass
+class Line:
+    text: str
+    level: int = 0
+    channel: str = "output"
+    """How a test can see it: `caplog`, `logging` for a logger that does not propagate, or `output`."""
+
+
+@dataclass
+class Exchange:
+    """A request that a test client made."""
+
+    request: Request
+    reply: Any = None
+    flavour: str = ""
+    step: int | None = None
+    """The index of the test's statement that made it. None when a fixture did."""
+    client: str = ""
+    names: dict[str, Any] = field(default_factory=dict)
+    """The expressions that the test could use at that moment, with their values."""
+
+
+@dataclass
+class Observation:
+    ran: bool = False
+    """False when the test broke before its action."""
+    problem: str = ""
+    failures: list[Failure] = field(default_factory=list)
+    lines: list[Line] = field(default_factory=list)
+    values: dict[str, Any] = field(default_factory=dict)
+    work: dict[str, Any] = field(default_factory=dict)
+    """Each meter's readings."""
+    hosts: list[str] = field(default_factory=list)
+    exchanges: list[Exchange] = field(default_factory=list)
+    reached: list[str] = field(default_factory=list)
+
+    @property
+    def status(self) -> int | None:
+        status = self.values.get("response.status_code")
+        return status if isinstance(status, int) else None
+
+    @property
+    def crashed(self) -> bool:
+        return not self.ran or any(failure.escaped for failure in self.failures) or (self.status or 0) >= 500
+
+    def shows(self, lead: Lead) -> bool:
+        """Whether this is the logged failure, and not merely some failure."""
+        if lead.kind == "exception":
+            return any(_is_logged(failure, lead) for failure in self.failures) or any(
+                _is_printed(line.text, lead) for line in self.lines
+            )
+        if lead.kind == "message":
+            return any(lead.is_said_by(line.text) for line in self.lines) or any(
+                lead.error_type in failure.types and failure.message[:30] in lead.title for failure in self.failures
+            )
+        if lead.kind == "status":
+            logged = {each.request.status for each in lead.occurrences if each.request}
+            return self.status in logged or (self.ran and self.crashed and 500 in logged)
+        return False
+
+
+@dataclass
+class Trial:
+    """Scripts that share their stage and set-up, run one after the other in one process."""
+
+    scripts: list[Script]
+    lead: int = 0
+    seen: list[Observation] = field(default_factory=list)
+    is_hit: bool = False
+
+
+def _is_logged(failure: Failure, lead: Lead) -> bool:
+    return lead.error_type in failure.types and (not lead.places or lead.places[-1].function in failure.functions)
+
+
+def _is_printed(text: str, lead: Lead) -> bool:
+    return lead.error_type in text and all(place.function in text for place in lead.places[-1:]) and "File " in text

@@ -1,0 +1,77 @@
+"""For each lead, tries the ways to reproduce it, the most faithful first."""
+
+from collections.abc import Iterator
+
+from .bench import Bench
+from .calls import calls
+from .grafts import grafts, unchanged
+from .job import Answer, Job
+from .request_search import RequestSearch
+from .runner import Runner
+from .script import Script
+from .studies import Studies, Study
+
+MAX_DONORS = 2
+
+
+class Search:
+    def __init__(self, runner: Runner, job: Job) -> None:
+        self._runner, self._job = runner, job
+        self._studies = Studies(runner, job.folder)
+
+    def run(self) -> Answer:
+        answer = Answer()
+        for index, lead in enumerate(self._job.leads):
+            bench = Bench(self._runner, lead, index, self._job.manifests)
+            for _ in self._ways(bench):
+                if bench.is_promising and not self._job.is_thorough:
+                    break
+            if lead.kind != "exception" or self._job.is_thorough:
+                bench.add_deployed_hits()
+            answer.trials += bench.trials
+            answer.notes += bench.notes
+            answer.searched += 1
+            if bench.is_promising:
+                break
+        answer.notes += self._studies.problems + ["The search reached its limit of runs"] * self._runner.is_spent
+        return answer
+
+    def _ways(self, bench: Bench) -> Iterator[None]:
+        lead = bench.lead
+        requests = [each.request for each in lead.occurrences if each.request]
+        if requests:
+            yield from RequestSearch(bench, self._studies).run()
+            yield
+        if lead.kind in ("exception", "message", "status") or not requests:
+            studies = self._studies.reaching(lead) if lead.places else []
+            studies = studies or (self._studies.sending(requests[0]) if requests else [])
+            yield from self._without_requests(bench, studies[:MAX_DONORS], bool(requests))
+
+    def _without_requests(self, bench: Bench, studies: list[Study], has_requests: bool) -> Iterator[None]:
+        lead = bench.lead
+        subject = lead.places[-1].function if lead.places else lead.title
+        occurrences = lead.occurrences[:1] if has_requests else lead.occurrences
+        ways: list[list[tuple[list[Script], list[Script]]]] = [
+            [grafts(study.donor, lead, occurrence, subject) for occurrence in occurrences] for study in studies
+        ]
+        if lead.kind == "exception" or not has_requests:
+            ways += map(list, zip(*(calls(lead, each, self._job.folder) for each in occurrences), strict=True))
+        logged = [[script for scripts, _ in way for script in scripts] for way in ways]
+        if lead.kind in ("exception", "message", "status"):
+            for scripts in logged:
+                bench.try_all(scripts)
+                yield
+            controls = [unchanged(study.donor, subject) for study in studies]
+            for script in (
+                [] if has_requests else [*controls[:1], *(each[0] for each in logged[len(studies) :] if each)][:3]
+            ):
+                bench.try_deployed(script)
+                yield
+            for way in ways:
+                bench.try_all(way[0][1])
+                yield
+            if "retries" in lead.topics:
+                bench.compare(controls)
+        if not has_requests:
+            for scripts in logged[:3]:
+                bench.compare(scripts)

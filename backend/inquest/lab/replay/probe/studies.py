@@ -1,0 +1,170 @@
+"""Runs the project's own tests, to learn how they reach the code that failed."""
+
+import ast
+import dataclasses
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from .apps import bare_harnesses
+from .clues import Lead, Request, words_of
+from .conversation import Examples, is_credential, is_same_endpoint
+from .donors import Donor, donors_in
+from .literals import Code, joined
+from .project import modules
+from .runner import Runner
+from .script import Exchange, Observation, Script
+from .source import with_imports_first
+from .steps import Harness
+
+STUDIED_PER_QUESTION = 4
+MAX_HARNESSES = 2
+
+
+@dataclass
+class Study:
+    donor: Donor
+    seen: Observation
+
+    @property
+    def has_passed(self) -> bool:
+        return self.seen.ran and not any(failure.escaped for failure in self.seen.failures)
+
+
+class Studies:
+    def __init__(self, runner: Runner, folder: str) -> None:
+        self._runner, self._folder = runner, folder
+        self._donors = [donor for module in modules() if module.is_test for donor in donors_in(module)]
+        self._done: dict[str, Study] = {}
+        self._bare: list[Harness] = []
+        self._untried_bare = bare_harnesses(folder)
+        self.examples = Examples()
+        self.problems: list[str] = []
+
+    def about(self, wanted: set[str], is_useful: Any, enough: int = 2) -> list[Study]:
+        """Useful studies. Tests are run in order of their closeness to the words, until enough are."""
+        ranked = sorted(self._donors, key=lambda donor: -donor.closeness(wanted))
+        for donor in ranked[:STUDIED_PER_QUESTION]:
+            if sum(map(bool, map(is_useful, self._done.values()))) >= enough:
+                break
+            if donor.id not in self._done and donor.closeness(wanted) > 0:
+                self._study(donor)
+        return [study for study in self._done.values() if study.has_passed and is_useful(study)]
+
+    def sending(self, request: Request, enough: int = 2) -> list[Study]:
+        """Studies of tests that send a request like this one."""
+        fixed = [part for part in request.endpoint.split("/")[1:] if part != "*"]
+        wanted = words_of(" ".join([request.method, *fixed, *map(str, request.values.values())][: len(fixed) + 4]))
+        return self.about(wanted, lambda study: any(_exchanges_like(study, request)), enough)
+
+    def reaching(self, lead: Lead) -> list[Study]:
+        """Studies of tests that run a function of the traceback, the deepest first."""
+        functions = [place.function for place in lead.places if place.function != "<module>"]
+        wanted = words_of(" ".join([*functions, *(place.path.rpartition("/")[2] for place in lead.places)]))
+        logged = [
+            value for each in lead.occurrences[:1] for value in [*each.values, *each.values.values(), *each.payloads]
+        ]
+
+        def depth(study: Study) -> int:
+            return max((index + 1 for index, name in enumerate(functions) if name in study.seen.reached), default=0)
+
+        self.about(wanted | words_of(str(logged)), lambda study: depth(study) == len(functions))
+        return sorted(self.about(wanted, depth), key=lambda study: -depth(study))
+
+    def harnesses(self, request: Request, others: list[Request]) -> Iterator[Harness]:
+        """Ways to send the request: as a test of its endpoint does, as any test does, or to the bare app."""
+        studies = self.sending(request)
+        for other in {each.endpoint: each for each in others}.values():
+            if not self.examples.like(other):
+                self.sending(other, enough=1)
+        found = [
+            _harness(s.donor, e, s.seen.exchanges) for s in studies for e in list(_exchanges_like(s, request))[-1:]
+        ]
+        found.sort(key=lambda each: (each.example is None or (each.example.status or 0) >= 300, len(each.setup)))
+        if not found:
+            any_test = self.about(
+                {"client", "post", "get"}, lambda study: any(e.client for e in study.seen.exchanges), 1
+            )
+            found = [_harness(s.donor, next(e for e in s.seen.exchanges if e.client), []) for s in any_test[:1]]
+            for harness in found:
+                self._describe(harness)
+        yield from [each for index, each in enumerate(found) if each not in found[:index]][:MAX_HARNESSES]
+        yield from self.bare()
+
+    def bare(self) -> Iterator[Harness]:
+        yield from list(self._bare)
+        for harness in self._untried_bare:
+            if self._describe(harness):
+                self._bare.append(harness)
+                yield harness
+
+    def _study(self, donor: Donor) -> None:
+        study = self._done[donor.id] = Study(donor, self._runner.one(donor.study(), is_study=True))
+        if not study.seen.ran:
+            self.problems.append(f"{donor.id} could not be set up ({study.seen.problem})")
+        self._learn(study.seen.exchanges)
+
+    def _describe(self, harness: Harness) -> bool:
+        support = with_imports_first(harness.stage.support, [f"from {__package__} import routes as _routes"])
+        stage = dataclasses.replace(harness.stage, support=support)
+        seen = self._runner.one(Script(stage, harness.setup, [f"_routes.describe({harness.client})"], [], ""))
+        if not seen.ran:
+            self.problems.append(f"{harness.origin} could not be set up ({seen.problem})")
+        self._learn(seen.exchanges)
+        harness.flavour = harness.flavour or next((each.flavour for each in seen.exchanges), "")
+        return seen.ran and bool(harness.flavour)
+
+    def _learn(self, exchanges: list[Exchange]) -> None:
+        for request in (exchange.request for exchange in exchanges):
+            credentials = {name: value for name, value in request.headers.items() if is_credential(name)}
+            if credentials and credentials not in self.examples.credentials and request.status not in (401, 403):
+                self.examples.credentials.append(credentials)
+            if request.method and request not in self.examples.requests:
+                self.examples.requests.append(request)
+
+
+def _exchanges_like(study: Study, request: Request) -> Iterator[Exchange]:
+    """Up to the first that succeeds: later ones test what a repeat does."""
+    for exchange in study.seen.exchanges:
+        if exchange.client and is_same_endpoint(exchange.request, request):
+            yield exchange
+            if (exchange.request.status or 0) < 300:
+                return
+
+
+def _harness(donor: Donor, exchange: Exchange, all_exchanges: list[Exchange]) -> Harness:
+    step = exchange.step or 0
+    sending = {each.step for each in all_exchanges}
+    setup = [s.source for i, s in enumerate(donor.statements[:step]) if s.subject is None or i in sending]
+    only_creates = all(s.subject or i in sending for i, s in enumerate(donor.statements[:step]))
+    headers = _headers(donor.statements[step].source, exchange)
+    return Harness(
+        donor.stage,
+        exchange.client,
+        exchange.flavour,
+        setup,
+        headers,
+        exchange.names,
+        exchange.request,
+        donor.id,
+        only_creates,
+    )
+
+
+def _headers(statement: str, exchange: Exchange) -> dict[Any, Any] | Code:
+    """The request's credentials, written as the test has them."""
+    credentials = {name: value for name, value in exchange.request.headers.items() if is_credential(name)}
+    if not credentials:
+        return {}
+    for node in ast.walk(ast.parse(statement.removesuffix(":") + ": pass" * statement.endswith(":"))):
+        if isinstance(node, ast.keyword) and node.arg == "headers" and not isinstance(node.value, ast.Dict):
+            return Code(ast.get_source_segment(statement, node.value) or ast.unparse(node.value))
+    for name, value in credentials.items():
+        for expression, known in sorted(exchange.names.items(), key=lambda entry: -len(str(entry[1]))):
+            if known == value and expression.lower().endswith(f'["{name.lower()}"]'):
+                return Code(expression[: -len(name) - 4])
+            if isinstance(known, str) and len(known) > 3 and value.endswith(known):
+                prefix = value.removesuffix(known)
+                credentials[name] = joined([prefix, Code(expression)]) if prefix else Code(expression)
+                break
+    return credentials

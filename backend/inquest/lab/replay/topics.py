@@ -1,0 +1,28 @@
+"""What a symptom is about, from the words of a description or a log line."""
+
+import re
+
+from inquest.lab.replay.probe.clues import words_of
+
+_TOPICS = {
+    "slow": r"slow|sluggish|latenc|\blag|crawl|takes? (?:\w+ )?(?:long|ages|forever|seconds|minutes)|\bp9\d\b|n\+1",
+    "exhausted": r"pool|exhaust|too many (?:open|conn|clients)|no (?:free|available)|leak|limit of size|semaphore",
+    "retries": r"retr(?:y|ie)|back-?off|\b429\b|too many requests|rate.?limit|attempt|throttl",
+    "duplicate": r"twice|duplicat|doubl|idempot|two (?:\w+ )?(?:for|instead)|more than once|over(?:sold|sell|book)",
+    "wrong": r"wrong|incorrect|mismatch|missing|\boff\b|add up|too (?:high|low|much|little|few|many|early|late)|"
+    r"(?:over|under)(?:charg|paid|bill|count)|instead of|should|not match|n't match|differ|stale|empty|disappear|"
+    r"no longer|stopped|short|skip|cent\b|round|than (?:they|it|expected|before|usual)|\bzero\b",
+}
+_COMMON = words_of(
+    "the and for with that this from are was were has have not but our some since about after before when what "
+    "error exception fail failed failure request response status code json get post put api result len str none "
+    "object attribute today deploy release could cannot can any all its one they say than time value type app"
+)
+
+
+def topics_of(text: str) -> list[str]:
+    return [topic for topic, pattern in _TOPICS.items() if re.search(pattern, text, re.IGNORECASE)]
+
+
+def shared_words(one: str, other: str) -> set[str]:
+    return (words_of(one) & words_of(other)) - _COMMON

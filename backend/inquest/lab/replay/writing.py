@@ -1,0 +1,78 @@
+"""Writes the test that a maintainer will read."""
+
+import ast
+import dataclasses
+import inspect
+import re
+import textwrap
+from collections.abc import Callable
+from typing import Any
+
+from inquest.lab.replay.checks import Check
+from inquest.lab.replay.probe.script import Script
+from inquest.lab.replay.probe.source import block, file_source, with_imports_first
+
+_METER_IMPORTS = [
+    *(f"import {name}" for name in ("asyncio", "contextlib", "gc", "logging", "re", "sqlite3", "time")),
+    "from collections.abc import Iterator",
+    "from typing import Any",
+    "from unittest import mock",
+]
+
+
+def stem_for(script: Script, outcome: str) -> str:
+    """Such as `post_orders_pay_succeeds`."""
+    words = [
+        word for word in re.findall(r"[a-z][a-z0-9]*", script.subject.lower()) if not re.fullmatch(r"api|v\d+", word)
+    ]
+    return "_".join([*words[:5], outcome])
+
+
+def write_test(script: Script, checks: list[Check], name: str, summary: str) -> str:
+    meters = {check.meter: check.variable for check in checks if check.meter}
+    action = script.action
+    if meters:
+        action = [
+            block(
+                f"with {', '.join(f'{meter.__name__}() as {variable}' for meter, variable in meters.items())}:", action
+            )
+        ]
+    assertions = list(dict.fromkeys(check.assertion for check in checks))
+    body = _without_unused_names(
+        [*script.setup, *[""] * bool(script.setup), *action, *[""] * bool(assertions), *assertions]
+    )
+    stage = dataclasses.replace(
+        script.stage,
+        support=with_imports_first(script.stage.support, [*_METER_IMPORTS * bool(meters), *map(_source_of, meters)]),
+        fixtures=[*script.stage.fixtures, *(check.fixture for check in checks if check.fixture)],
+    )
+    return file_source(stage, f"test_{name}", body, _docstring(summary))
+
+
+def _source_of(meter: Callable[[], Any]) -> str:
+    return inspect.getsource(meter).rstrip()
+
+
+def _docstring(summary: str) -> str:
+    """The summary quotes a log, whose text must not end the string."""
+    plain = "".join(each if each.isprintable() else " " for each in summary).replace("\\", "\\\\").replace('"', "'")
+    lines = textwrap.wrap(plain, 94, break_long_words=False, break_on_hyphens=False)
+    return "\n".join(lines) + "\n" * (len(lines) > 1)
+
+
+def _without_unused_names(body: list[str]) -> list[str]:
+    """The search names every answer in order to watch it."""
+    tidy = []
+    for index, statement in enumerate(body):
+        named = re.match(
+            r"(\w+) = ((?:self\.)?\w+\.(?:get|post|put|patch|delete)\(.*\))\.(?:get_)?json\(\)$", statement, re.DOTALL
+        )
+        named = named or re.match(r"(first|result(?:_\d+)?) = (.*)", statement, re.DOTALL)
+        is_used = named and any(named[1] in _names(later) for later in body[index + 1 :])
+        tidy.append(named[2] if named and not is_used else statement)
+    return tidy
+
+
+def _names(statement: str) -> set[str]:
+    tree = ast.parse(statement + " pass" * statement.endswith(":"))
+    return {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
