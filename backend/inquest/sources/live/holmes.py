@@ -73,7 +73,8 @@ def _reads_the_world(call: dict[str, Any]) -> bool:
 
 def _findings(analysis: str) -> list[tuple[str, str]]:
     try:
-        return [(str(finding["claim"]), str(finding["quote"])) for finding in json.loads(analysis)["findings"]]
+        answer = json.loads(analysis.strip().removeprefix("```json").strip("`"))
+        return [(str(finding["claim"]), str(finding["quote"])) for finding in answer["findings"]]
     except (ValueError, LookupError, TypeError):
         # Its model ignored the format. A sentence of prose counts by what it puts in quotes.
         sentences = re.split(r"(?<=[.!?])\s+(?=[A-Z])|\n+", analysis)
