@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+import re
 from array import array
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -20,7 +21,9 @@ Rows = NDArray[np.intp]
 Times = NDArray[np.float64]
 
 REQUEST = np.dtype([("row", "u4"), ("route", "u4"), ("client", "u4"), ("status", "u2"), ("duration", "f4")])
-_MAX_REMEMBERED_SHAPES = 200_000
+_NUMBERED = re.compile(r"\S*\d\S*")
+_OTHER_ROUTES = "other routes"
+_MAX_KINDS = 400_000
 _MAX_NAMES = 100_000
 
 
@@ -28,7 +31,7 @@ _MAX_NAMES = 100_000
 class Template:
     id: str
     text: str
-    words: list[str]
+    words: tuple[str, ...]
     """The words of the text that varies; `text` also holds the family's label."""
     family: Family
     count: int = 0
@@ -53,6 +56,28 @@ class Kind(NamedTuple):
     service: str | None
     release: str | None
     source: int
+
+
+class Reading(NamedTuple):
+    kind: int
+    route: int
+    """0 if the record is no request."""
+    status: int
+
+
+class Parsed:
+    """The columns of one batch of records."""
+
+    def __init__(self, count: int) -> None:
+        self.readings = np.zeros((count, len(Reading._fields)), np.intp)
+        self.stamps, self.clients = np.full(count, None), np.full(count, None)
+        self.durations = np.full(count, math.nan)
+
+    def fill(self, rows: list[int], entries: list[Entry], readings: list[Reading]) -> None:
+        for row, entry, reading in zip(rows, entries, readings, strict=True):
+            self.readings[row], self.stamps[row] = reading, entry.stamp
+            if request := entry.request:
+                self.clients[row], self.durations[row] = request.client, request.duration_ms
 
 
 @dataclass
@@ -86,23 +111,38 @@ class ColumnBuilder:
         self._miner = Miner()
         self._times, self._kind_of_row, self._requests = array("d"), array("I"), bytearray()
         self._kinds: dict[tuple[int, str | None, str | None, int], int] = {}
-        self._seen: dict[tuple[object, ...], int] = {}
         self._routes, self._clients = _Names(), _Names()
+        self._routes[_OTHER_ROUTES] = 1
         self._source = -1
-        self.latest_time = math.nan
+        self._last_time = self.latest_time = math.nan
 
-    def add(self, source: int, entries: list[Entry], times: list[float]) -> None:
-        is_new_source = source != self._source
-        if is_new_source or len(self._seen) > _MAX_REMEMBERED_SHAPES:
-            self._source = source
-            self._seen.clear()
-        self._add_requests(entries)
-        self._add_kinds(entries)
-        seconds = np.array([math.nan if is_new_source else self._times[-1], *times])
+    def begin_source(self) -> None:
+        self._source += 1
+        self._last_time = math.nan
+
+    def classify(self, entries: list[Entry]) -> list[Reading]:
+        if not entries:
+            return []
+        labels, texts = zip(*map(topic_of, entries), strict=True)
+        return [
+            Reading(self._kind(entry, label, shape), self._route(entry), (entry.request and entry.request.status) or 0)
+            for entry, label, shape in zip(entries, labels, shapes_of(list(texts)), strict=True)
+        ]
+
+    def append(self, parsed: Parsed, times: list[float]) -> None:
+        kinds, routes, statuses = parsed.readings.T
+        rows = np.flatnonzero(routes)
+        requests = np.zeros(len(rows), REQUEST)
+        requests["row"], requests["route"], requests["status"] = rows + len(self._times), routes[rows], statuses[rows]
+        requests["client"] = list(map(self._clients.__getitem__, parsed.clients[rows]))
+        requests["duration"] = np.clip(parsed.durations[rows], 0, 1e12)
+        self._requests += requests.tobytes()
+        self._kind_of_row.frombytes(kinds.astype(np.uint32).tobytes())
+        seconds = np.array([self._last_time, *times])
         seconds[~((seconds > 0) & (seconds < 7e9))] = math.nan
-        self.latest_time = np.fmax.reduce(seconds, initial=self.latest_time)
-        last_timed = np.maximum.accumulate(np.where(np.isnan(seconds), 0, np.arange(len(seconds))))
-        self._times.frombytes(seconds[last_timed][1:].tobytes())
+        seconds = seconds[np.maximum.accumulate(np.where(np.isnan(seconds), 0, np.arange(len(seconds))))]
+        self._last_time, self.latest_time = seconds[-1], np.fmax.reduce(seconds, initial=self.latest_time)
+        self._times.frombytes(seconds[1:].tobytes())
 
     def build(self) -> Columns:
         template_of_shape, mined = self._miner.finish()
@@ -122,41 +162,22 @@ class ColumnBuilder:
             columns.templates[position].count += count
         return columns
 
-    def _add_kinds(self, entries: list[Entry]) -> None:
-        labels, texts = [""] * len(entries), [entry.message for entry in entries]
-        for position, entry in enumerate(entries):
-            if entry.request or entry.stack or entry.error:
-                labels[position], texts[position] = topic_of(entry)
-        seen, numbers = self._seen, []
-        for entry, label, shape in zip(entries, labels, shapes_of(texts), strict=True):
-            key = (shape, label, entry.level, entry.service, entry.release)
-            number = seen.get(key)
-            if number is None:
-                mined = self._miner.add(shape, entry.level, label, entry.stack is not None)
-                kind = (mined, entry.service, entry.release, self._source)
-                if len(self._kinds) > 4 * _MAX_NAMES and kind not in self._kinds:
-                    kind = (mined, None, None, self._source)
-                number = seen[key] = self._kinds.setdefault(kind, len(self._kinds))
-            numbers.append(number)
-        self._kind_of_row.extend(numbers)
+    def _kind(self, entry: Entry, label: str, shape: bytes) -> int:
+        mined = self._miner.add(shape, entry.level, label, entry.stack is not None)
+        kind = (mined, entry.service, entry.release, self._source)
+        if len(self._kinds) > _MAX_KINDS and kind not in self._kinds:
+            kind = (mined, None, None, self._source)
+        return self._kinds.setdefault(kind, len(self._kinds))
 
-    def _add_requests(self, entries: list[Entry]) -> None:
-        routes, clients = self._routes, self._clients
-        rows = [
-            (
-                row,
-                routes[route_of(request.path) if request.path else entry.message[:80]],
-                clients[request.client],
-                request.status or 0,
-                math.nan if request.duration_ms is None else min(request.duration_ms, 1e12),
-            )
-            for row, entry in enumerate(entries, len(self._kind_of_row))
-            if (request := entry.request)
-        ]
-        self._requests += np.array(rows, REQUEST).tobytes()
+    def _route(self, entry: Entry) -> int:
+        """A timed operation that has no path goes by its message."""
+        if entry.request is None:
+            return 0
+        name = route_of(entry.request.path) if entry.request.path else _NUMBERED.sub("<*>", entry.message[:80])
+        return self._routes[name] or self._routes[_OTHER_ROUTES]
 
 
-def _template(family: Family, words: list[str]) -> Template:
+def _template(family: Family, words: tuple[str, ...]) -> Template:
     body = " ".join(words)
     if family.is_stack:
         text = f"{family.label}: {body}" if body else family.label

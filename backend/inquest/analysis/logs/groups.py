@@ -30,9 +30,9 @@ def groups_of(index: LogIndex, until: float) -> list[Group]:
     columns = index.columns
     stems = [_ROTATION.sub("", source.name) for source in index.sources]
     spans: defaultdict[Hashable, list[float]] = defaultdict(list)
-    for stem, coverage in zip(stems, index.coverage(), strict=True):
+    for coverage in index.coverage():
         if coverage.start and coverage.end:
-            for stream in (stem, *coverage.services):
+            for stream in (_ROTATION.sub("", coverage.source), *coverage.services):
                 spans[stream] += (coverage.start.timestamp(), coverage.end.timestamp())
     numbers: dict[tuple[int, str | None], int] = {}
     streams: defaultdict[int, set[Hashable]] = defaultdict(set)

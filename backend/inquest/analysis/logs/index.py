@@ -12,7 +12,8 @@ from typing import Self
 
 import numpy as np
 
-from inquest.analysis.logs.columns import ColumnBuilder, Columns, Rows, Template
+from inquest.analysis.logs.columns import ColumnBuilder, Columns, Parsed, Rows, Template
+from inquest.analysis.logs.forms import FormReader
 from inquest.analysis.logs.store import Source, Spool, entry_of
 from inquest.domain.errors import BadInputError
 from inquest.domain.incident import Coverage, Gap
@@ -75,8 +76,11 @@ class LogIndex:
             entries = [entry_of(record) for record in live]
             raws = [(record.raw or record.message).replace("\0", "") for record in live]
             with self._lock:
+                self._builder.begin_source()
                 self.sources.append(Source(source_name, len(self), parse_entry, live))
-                self._add(range(len(live)), raws, entries, [entry.stamp or math.nan for entry in entries])
+                parsed = Parsed(len(live))
+                parsed.fill(list(range(len(live))), entries, self._builder.classify(entries))
+                self._append(range(len(live)), raws, parsed, [entry.stamp or math.nan for entry in entries])
 
     def templates(self) -> list[Template]:
         """The commonest first."""
@@ -147,6 +151,7 @@ class LogIndex:
                 records=len(source.lines),
             )
             for number, source in enumerate(self.sources)
+            if source.lines
         ]
 
     def _add_file(self, path: Path, reference: datetime | None, progress: Progress) -> None:
@@ -154,19 +159,20 @@ class LogIndex:
         written = datetime.fromtimestamp(path.stat().st_mtime, UTC) if path.is_file() else datetime.now(UTC)
         clock = Clock(self._zone, reference or moment(self._builder.latest_time) or written)
         source = Source("standard input" if path == STANDARD_INPUT else str(path), len(self), parse)
+        reader = FormReader(parse, self._builder.classify)
         for lines, raws in batches:
             if raws:
-                entries = list(map(parse, raws))
-                times = clock.read([entry.stamp for entry in entries])
                 with self._lock:
                     if not source.lines:
+                        self._builder.begin_source()
                         self.sources.append(source)
-                    self._add(lines, raws, entries, times)
+                    parsed = reader.read(raws)
+                    self._append(lines, raws, parsed, clock.read(parsed.stamps.tolist()))
         self.assumptions += clock.assumptions(source.name, self._zone_is_given)
 
-    def _add(self, lines: Iterable[int], raws: list[str], entries: list[Entry], times: list[float]) -> None:
+    def _append(self, lines: Iterable[int], raws: list[str], parsed: Parsed, times: list[float]) -> None:
         self._columns = None
-        self._builder.add(len(self.sources) - 1, entries, times)
+        self._builder.append(parsed, times)
         self._spool.extend(raws)
         self.sources[-1].lines.extend(lines)
 

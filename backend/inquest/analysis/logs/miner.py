@@ -1,5 +1,6 @@
 """Finds the templates behind messages, by which words vary among messages that are otherwise alike."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -21,10 +22,11 @@ ALARM_WORDS = frozenset(
     for spell in (str, str.title, str.upper)
     for end in ("", *":,.;")
 )
-_ANY = b"\x02"
+_ANY = b"\xfd"
+_VARIABLES = re.compile(r"<\*>(?:,? ?<\*>)+")
 _ENOUGH_VALUES = 4
 _SURELY_VARIABLE = 40
-_GENERALISE_AT = 200
+_GENERALISE_AT = 100
 _MAX_WORDS = 60
 _MAX_SHAPES = 150_000
 
@@ -75,18 +77,17 @@ class Miner:
                 self._generalise(members, is_stack)
         return number
 
-    def finish(self) -> tuple[list[int], list[tuple[Family, list[str]]]]:
+    def finish(self) -> tuple[list[int], list[tuple[Family, tuple[str, ...]]]]:
         """The position of each number's template, and the templates' words, with `<*>` for what varies."""
-        templates: list[tuple[Family, list[str]]] = []
+        templates: dict[tuple[Family, tuple[str, ...]], int] = {}
         position = {}
         for key, members in self._families.items():
             family = Family._make(key)
             self._generalise(members, family.is_stack)
             for words, number in (members.exact | members.general).items():
-                position[number] = len(templates)
-                shown = [word.replace(_ANY, b"<*>").replace(VARIABLE, b"<*>") for word in words]
-                templates.append((family, [word.decode(errors="replace") for word in shown]))
-        return [position[self._root(number)] for number in range(len(self._merged_into))], templates
+                template = (family._replace(length=0), _shown(words))
+                position[number] = templates.setdefault(template, len(templates))
+        return [position[self._root(number)] for number in range(len(self._merged_into))], list(templates)
 
     def _root(self, number: int) -> int:
         while self._merged_into[number] != number:
@@ -115,6 +116,12 @@ class Miner:
         members.generalise_at = max(_GENERALISE_AT, 2 * len(known))
 
 
+def _shown(words: Words) -> tuple[str, ...]:
+    """A run of variables is one variable, so that lists of any length share a template."""
+    text = b" ".join(words).replace(_ANY, b"<*>").replace(VARIABLE, b"<*>").decode(errors="replace")
+    return tuple(_VARIABLES.sub("<*>", text).split())
+
+
 def _alike(shapes: list[Words], enough: int) -> Iterator[list[Words]]:
     """Groups that one template should cover: split by the most shared word until only variables differ."""
     pending = [shapes]
@@ -138,7 +145,7 @@ def _is_one_template(columns: list[Counter[bytes]], varying: list[int], size: in
     fixed = sum(len(column) == 1 and any(map(_is_literal, column)) for column in columns)
     if all(max(columns[position].values()) <= max(1, size // 20) for position in varying):
         if size >= _SURELY_VARIABLE:
-            return fixed > 0 or size >= _GENERALISE_AT / 2
+            return fixed > 0 or size >= _GENERALISE_AT
         if size >= enough and fixed >= len(varying) + (varying[0] == 0):
             return True
     # A number in one message and a name in another, at the same place, is one variable.

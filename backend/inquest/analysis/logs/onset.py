@@ -1,30 +1,42 @@
 """Tells from the logs alone when the trouble began."""
 
-from collections.abc import Iterable, Iterator
+import math
+import re
+from collections.abc import Callable, Iterable, Iterator
+
+import numpy as np
 
 from inquest.analysis.logs.episodes import Episode, Span, find_episode
 from inquest.analysis.logs.groups import Group
 from inquest.analysis.logs.traffic import Traffic
 
 _COMPARABLE = 0.25
+_LEAD_SECONDS = 60
 _LEAST_HEARTBEATS = 20
+_LEAST_RESTARTS = 4
+_STARTS = re.compile(r"(?i)\b(?:(?:re)?start(?:ing|ed|up)|booting|listening on)\b")
 
 
 def find_onset(groups: list[Group], traffic: Traffic, whole: Span) -> float | None:
     """The gravest kind of sign decides, so that a deploy's new notices and warnings do not pass for the trouble."""
-    errors = [group for group in groups if group.template.gravity == 2]
-    warnings = [group for group in groups if group.template.gravity == 1]
-    return (
-        _start_of([*(find_episode(_timed(group).times, group.span) for group in errors), *traffic.episodes()])
-        or _start_of(_rare_and_late(errors, whole))
-        or _start_of(find_episode(_timed(group).times, group.span) for group in warnings)
+    notices, warnings, errors = ([group for group in groups if group.template.gravity == rank] for rank in range(3))
+    onset = (
+        _start_of([*map(_episode_of, errors), *traffic.episodes()])
+        or _start_of(_late_starters(errors, whole, _is_beyond_chance))
+        or _start_of(map(_episode_of, warnings))
+        or _start_of(_late_starters(errors, whole, _is_crash))
+        or _start_of(_restarts(notices))
         or _start_of(_silences(groups, whole))
     )
+    if onset is None:
+        return None
+    # The first request to fail logs its retries and its error just before its status.
+    earliest = onset - min(_LEAD_SECONDS, (onset - whole.start) / 20)
+    return math.floor(min([onset, *(group.times[0] for group in errors + warnings if group.times[0] >= earliest)]))
 
 
-def _timed(group: Group) -> Group:
-    is_inside = group.times >= group.span.start
-    return Group(group.template, group.service, group.rows[is_inside], group.times[is_inside], group.span)
+def _episode_of(group: Group) -> Episode | None:
+    return find_episode(group.times[group.times >= group.span.start], group.span)
 
 
 def _start_of(found: Iterable[Episode | None]) -> float | None:
@@ -42,16 +54,35 @@ def _start_of(found: Iterable[Episode | None]) -> float | None:
     )
 
 
-def _rare_and_late(errors: list[Group], whole: Span) -> Iterator[Episode]:
-    """Errors too few for statistics count when a long quiet comes before them, as with one crash."""
+def _late_starters(errors: list[Group], whole: Span, counts: Callable[[Group, float], bool]) -> Iterator[Episode]:
+    """Errors too few to have a rate, judged by the share of the log that is quiet before the first."""
     for group in errors:
         # A file of nothing but errors begins with its first one, and then the other files are the baseline.
         is_alone = group.times[0] == group.span.start and group.template.family.is_stack
         span = whole if is_alone else group.span
         quiet = (group.times[0] - span.start) / max(span.end - span.start, 1e-9)
-        chance = (1 - min(quiet, 0.999)) ** len(group.times)
-        if quiet > 0.1 and chance < (0.75 if group.template.family.is_stack else 0.15):
-            yield Episode(group.times[0], group.times[-1], (1 - chance) * (1 + 4 * group.template.family.is_stack))
+        if quiet > 0.1 and counts(group, quiet):
+            yield Episode(group.times[0], group.times[-1], quiet * len(group.times))
+
+
+def _is_beyond_chance(group: Group, quiet: float) -> bool:
+    return len(group.times) > 1 and (1 - quiet) ** len(group.times) < 0.01
+
+
+def _is_crash(group: Group, quiet: float) -> bool:
+    is_grave = group.template.family.is_stack or group.template.level == "critical"
+    return is_grave and quiet > (0.25 if len(group.times) <= 2 else 0.45)
+
+
+def _restarts(notices: list[Group]) -> Iterator[Episode]:
+    """A process that is killed logs no error; it only starts again, and again."""
+    for group in notices:
+        if _STARTS.search(group.template.text) and len(group.times) > _LEAST_RESTARTS:
+            pauses = np.diff(group.times, prepend=group.span.start)
+            first = int(pauses.argmax())
+            later = pauses[first + 1 :]
+            if len(later) >= _LEAST_RESTARTS and first <= 2 and pauses[first] > 4 * np.median(later) > 1:
+                yield Episode(group.times[first], group.times[-1], len(later))
 
 
 def _silences(groups: list[Group], whole: Span) -> Iterator[Episode]:

@@ -79,10 +79,9 @@ def _traffic_line(shift: TrafficShift) -> str:
     subject = f"from {shift.client}, mostly to {shift.route}" if shift.client else f"on {shift.route}"
     status = f" (status {shift.status})" if shift.status else ""
     unit = "% of requests" if shift.unit == "%" else f" {shift.unit}"
-    return (
-        f"{shift.kind} {_short(subject)}{status}: {shift.before:,.1f} before the onset, {shift.after:,.1f}{unit} after"
-        + ("" if shift.kind == "drop" else f", first at {format_time(shift.first_seen)}")
-    )
+    figures = f"{shift.before:,.1f}{unit} before the onset, {shift.after:,.1f}{unit} after"
+    first = "" if shift.kind == "drop" else f", first at {format_time(shift.first_seen)}"
+    return f"{shift.kind} {_short(subject)}{status}: {figures}{first}"
 
 
 def _release_line(release: Release) -> str:

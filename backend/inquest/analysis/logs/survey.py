@@ -80,7 +80,11 @@ def _novelty(group: Group, onset: float | None, whole: Span) -> Novelty:
     after = len(group.times) - before
     time_before, time_after = onset - group.span.start, max(group.span.end - onset, 1e-3)
     if before == 0:
-        return "new" if time_before > 0 or group.template.gravity else "chronic"
+        # A rare notice or warning may have missed the baseline by chance.
+        is_missed = (
+            after * time_before / time_after >= 1.5 or 0 <= group.times[0] - onset < min(time_before, time_after) / 10
+        )
+        return "new" if is_missed or group.template.gravity == 2 or (time_before > 0 and after == 1) else "chronic"
     if after == 0:
         was_steady = group.times[-1] - group.times[0] > time_before / 3 and onset - group.times[-1] < time_before / 2
         is_missed = before / max(time_before, 1e-3) * (whole.end - onset) >= SIGNIFICANT

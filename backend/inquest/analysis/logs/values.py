@@ -18,6 +18,7 @@ _MAX_VALUE = 120
 _ADDRESS = re.compile(r"(?<![\w.])\d{1,3}(?:\.\d{1,3}){3}(?!\.?\d)")
 _PUNCTUATION = "[]():,;.'\"-"
 _NOT_VALUES = ("time", "date", "level", "message", "stack", "trace_id", "service")
+_CONSTANT_FIELDS = {"logger", "name", "module", "pid", "thread"}
 
 
 def common_values(index: LogIndex, template: Template, rows: Rows) -> dict[str, dict[str, int]]:
@@ -53,7 +54,7 @@ def _values_in(record: LogRecord, template: Template) -> Iterator[tuple[str, str
             if "<*>" in shape and "=" not in shape and (name := label.strip(_PUNCTUATION)):
                 yield name, words[position].strip(_PUNCTUATION)[:_MAX_VALUE]
     roles = layout_of(tuple(record.fields)).keys
-    skipped = {roles.get(role) for role in _NOT_VALUES} - {"status"}
+    skipped = {roles.get(role) for role in _NOT_VALUES} - {"status"} | _CONSTANT_FIELDS
     for name, value in record.fields.items():
         if name not in skipped and isinstance(value, str | int) and 0 < len(str(value)) <= _MAX_VALUE:
             yield name, str(value)

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterable
 from datetime import UTC, datetime, time, timedelta, tzinfo
+from operator import attrgetter
 
 from inquest.sources.times import MONTH, ZONE_HOURS, epoch_seconds, read_time
 
@@ -25,7 +26,7 @@ STAMP = "|".join(
     )
 )
 
-_SECONDS = re.compile(r"(.*?(?<!\d)\d\d?:\d\d|.*/\d{4}:\d\d:\d\d):(\d\d)(?:[.,:](\d+))?(?![:\d])(.*)")
+_WITHIN_HOUR = re.compile(r"([^:]*+(?:(?<=/\d{4}):\d\d)?+|\d{6} \d\d)(:?)(\d\d)\2(\d\d)(?:[.,:](\d++))?+(?![:\d])(.*)")
 _RESPELLINGS = (
     (re.compile(r"^(\d\d)[-/.]?(\d\d) (?=\d\d?:)"), r"\1/\2 "),
     (re.compile(r"^(?:20)?(\d\d)(\d\d)(\d\d) (\d\d)(\d\d)(\d\d)$"), r"20\1-\2-\3T\4:\5:\6"),
@@ -47,19 +48,20 @@ class Clock:
         self.lacks_zone = self.lacks_year = self.lacks_date = False
         self.day_first: bool | None = None
         self.ambiguous_date: str | None = None
-        self._minutes: dict[str, float] = {}
+        self._known: dict[str | float, float] = {}
 
     def read(self, stamps: list[object]) -> list[float]:
         """NaN stands for a stamp that is missing or cannot be read."""
-        if len(self._minutes) > _MAX_REMEMBERED:
-            self._minutes.clear()
         try:
             return self._read_iso(stamps)
         except (TypeError, ValueError):
-            distinct = {stamp for stamp in stamps if isinstance(stamp, str | int | float)}
-        self._settle_date_order(distinct)
-        seconds: dict[object, float] = {stamp: self._read_one(stamp) for stamp in distinct}
-        return [seconds[stamp] if isinstance(stamp, str | int | float) else math.nan for stamp in stamps]
+            written = [stamp if isinstance(stamp, str | int | float) else "" for stamp in stamps]
+        if len(self._known) > _MAX_REMEMBERED:
+            self._known.clear()
+        unknown = set(written).difference(self._known)
+        self._settle_date_order(unknown)
+        self._known.update({stamp: self._read_one(stamp) for stamp in unknown})
+        return list(map(self._known.__getitem__, written))
 
     def assumptions(self, name: str, zone_is_given: bool) -> list[str]:
         stated = []
@@ -78,8 +80,8 @@ class Clock:
         moments = list(map(datetime.fromisoformat, stamps))  # type: ignore[arg-type]
         if moments and str(stamps[0])[4:5] != "-":
             raise ValueError("Digits alone may be an epoch.")
-        if all(moment.tzinfo for moment in moments):
-            return list(map(datetime.timestamp, moments))
+        if all(map(attrgetter("tzinfo"), moments)):
+            return [(moment - _EPOCH).total_seconds() for moment in moments]
         self.lacks_zone = True
         if self.zone is UTC:
             epoch = _EPOCH.replace(tzinfo=None)
@@ -103,14 +105,17 @@ class Clock:
             return epoch_seconds(stamp) if 1e8 < stamp < _LAST_SECOND * 1e9 else math.nan
         if len(stamp) > 80:
             return math.nan
-        # Parsing is slow, so it is done once for each minute.
-        parts = _SECONDS.match(stamp)
-        if not parts:
+        if len(stamp) in (10, 13, 16, 19) and stamp.isdecimal():
+            return self._read_one(int(stamp))
+        # Parsing is slow, so it is done once for each hour.
+        parts = _WITHIN_HOUR.fullmatch(stamp)
+        if not parts or not (parts[2] or " " in stamp):
             return self._parse(stamp.strip())
-        minute = f"{parts[1]}:00{parts[4]}"
-        if minute not in self._minutes:
-            self._minutes[minute] = self._parse(minute.strip())
-        return self._minutes[minute] + float(f"{parts[2]}.{parts[3] or 0}")
+        start, colon, minute, second, fraction, end = parts.groups("0")
+        hour = f"{start}{colon}00{colon}00{end}"
+        if hour not in self._known:
+            self._known[hour] = self._parse(hour.strip())
+        return self._known[hour] + 60 * int(minute) + float(f"{second}.{fraction}")
 
     def _parse(self, text: str) -> float:
         if not text.isdecimal():

@@ -11,7 +11,8 @@ from inquest.sources.text import whole_lines
 MAX_RECORD_LINES = 5000
 
 # A line with none of these cannot continue a record, unless the line before it does.
-_SIGNS = ("\n ", "\n\t", "\n\n", "Traceback (m", "\tat ", "\\tat ", "#011", "  at ", "goroutine ", "panic: ", " P ")
+_INDENTED = re.compile(r"\n\s")
+_SIGNS = ("Traceback (most", "\tat ", "\\tat ", "#011", "    at ", "goroutine ", "panic: ", "stdout P ", "stderr P ")
 _TRACE_START = re.compile(r"\s*(?:\+ Exception Group )?Traceback \(most recent|panic: |fatal error: ")
 _THROWN = re.compile(r"[\w.$]*(?:Error|Exception|Throwable)\w*(?: \[\w+\])?(?::|$)|(?:[a-z]\w*\.){2,}[A-Z]\w*:")
 _INSIDE_TRACE = re.compile(
@@ -63,9 +64,10 @@ def _records(text: str, lines: list[str]) -> tuple[list[int], list[str]]:
 
 
 def _lines_with_signs(text: str, lines: list[str]) -> list[int]:
-    positions = []
+    positions = [indent.start() + 1 for indent in _INDENTED.finditer(text)]
     for sign in _SIGNS:
-        position = text.find(sign)
+        # Looking for one character is many times faster than looking for several.
+        position = text.find(sign) if sign[0] in text else -1
         while position >= 0:
             positions.append(position + 1)
             position = text.find(sign, position + 1)
@@ -75,7 +77,7 @@ def _lines_with_signs(text: str, lines: list[str]) -> list[int]:
         line += text.count("\n", previous, position)
         previous = position
         found.add(line)
-    if '{"log"' in text:
+    if text.startswith('{"log"'):
         found.update(number for number, line in enumerate(lines) if len(line) > _DOCKER_SPLITS_AT)
     return sorted(found)
 

@@ -1,0 +1,1 @@
+"""Data and a peer for the logs suite."""
