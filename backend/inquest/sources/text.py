@@ -131,9 +131,9 @@ def _unpacked_chunks(path: Path, progress: Progress) -> Iterator[bytes]:
             file = sys.stdin.buffer if path == STANDARD_INPUT else stack.enter_context(path.open("rb"))
             stored = _CountingReader(cast(BufferedIOBase, file), progress)
             stream = BufferedReader(stored)
-            for magic, unpack in _UNPACKERS.items():
-                if stream.peek().startswith(magic):
-                    stream = stack.enter_context(unpack(stream))
+            head = stream.peek()
+            if unpack := next((unpack for magic, unpack in _UNPACKERS.items() if head.startswith(magic)), None):
+                stream = stack.enter_context(unpack(stream))
             size = 0
             for data in _read_to_the_cut(stream):
                 size += len(data)

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from inquest.domain.errors import CancelledError
+from inquest.tools.live import has_live_logs, live_logs
 from inquest.tools.workspace import Workspace, once_per_run
 
 if TYPE_CHECKING:
@@ -10,7 +11,7 @@ if TYPE_CHECKING:
 
 
 def has_logs(workspace: Workspace) -> bool:
-    return bool(workspace.project.logs)
+    return bool(workspace.project.logs) or has_live_logs(workspace)
 
 
 @once_per_run
@@ -23,4 +24,8 @@ def log_index(workspace: Workspace) -> "LogIndex":
 
     index = workspace.cleanup.enter_context(LogIndex(workspace.project.timezone))
     index.add_files(workspace.project.logs, workspace.incident.since, stop_if_cancelled)
+    live = live_logs(workspace)
+    for reading in live.readings:
+        index.add_records(reading.source, reading.items)
+    index.gaps += live.gaps
     return index

@@ -1,5 +1,7 @@
 """Writes a survey and records as quotable text, one fact a line."""
 
+from pathlib import PurePath
+
 from inquest.domain.logs import LogPattern, LogRecord, LogSurvey, Release, TrafficShift
 from inquest.domain.masking import mask
 from inquest.sources.times import format_time
@@ -7,7 +9,8 @@ from inquest.sources.times import format_time
 _MAX_TEXT = 220
 _MAX_RECORD = 4000
 _DOMINANT_SHARE = 0.5
-_DOMINANT_SHOWN = 4
+_DOMINANT_SHOWN = 3
+_LEAST_FOR_SHARES = 5
 
 
 def add_quotes(survey: LogSurvey) -> None:
@@ -62,13 +65,17 @@ def _pattern_line(pattern: LogPattern, has_baseline: bool) -> str:
     parts = [
         f"{kind}{f' in {_short(pattern.service)}' if pattern.service else ''}: {_short(pattern.template)}",
         f"{counts}, first at {format_time(pattern.first_seen)}",
-        f"{example.source}:{example.line}" + ("" if said == pattern.template else f" {_short(said)}"),
+        f"{PurePath(example.source).name}:{example.line}" + ("" if said == pattern.template else f" {_short(said)}"),
     ]
     total = pattern.after or pattern.before
     dominant: dict[str, str] = {}
     for name, values in pattern.values.items():
         value, count = next(iter(values.items()))
-        if total > 1 and count / total >= _DOMINANT_SHARE and value not in pattern.template:
+        if (
+            total >= _LEAST_FOR_SHARES
+            and count / total >= _DOMINANT_SHARE
+            and value not in pattern.template + (said if count >= total else "")
+        ):
             dominant.setdefault(value, f"{name} {value} ({min(count / total, 1):.0%})")
     if dominant:
         parts.append(f"mostly {_short(', '.join(list(dominant.values())[:_DOMINANT_SHOWN]))}")

@@ -23,6 +23,7 @@ Novelty = Literal["new", "surging", "chronic", "vanished"]
 _MOST_OF_A_NOVELTY = {"new": 25, "surging": 12, "chronic": 12, "vanished": 6}
 _LEAST_BASELINE_RECORDS = 3
 _LEAST_SURGE = 3
+_PROMPT_SECONDS = 300
 _SERIES_POINTS = 60
 
 
@@ -80,11 +81,7 @@ def _novelty(group: Group, onset: float | None, whole: Span) -> Novelty:
     after = len(group.times) - before
     time_before, time_after = onset - group.span.start, max(group.span.end - onset, 1e-3)
     if before == 0:
-        # A rare notice or warning may have missed the baseline by chance.
-        is_missed = (
-            after * time_before / time_after >= 1.5 or 0 <= group.times[0] - onset < min(time_before, time_after) / 10
-        )
-        return "new" if is_missed or group.template.gravity == 2 or (time_before > 0 and after == 1) else "chronic"
+        return "new" if _is_newcomer(group, onset, time_before, time_after) else "chronic"
     if after == 0:
         was_steady = group.times[-1] - group.times[0] > time_before / 3 and onset - group.times[-1] < time_before / 2
         is_missed = before / max(time_before, 1e-3) * (whole.end - onset) >= SIGNIFICANT
@@ -99,6 +96,15 @@ def _novelty(group: Group, onset: float | None, whole: Span) -> Novelty:
     episode = find_episode(group.times[~np.isnan(group.times)], group.span) if group.template.gravity else None
     is_near = episode and episode.end >= onset and abs(episode.start - onset) < time_before / 2
     return "surging" if is_near else "chronic"
+
+
+def _is_newcomer(group: Group, onset: float, time_before: float, time_after: float) -> bool:
+    """Something rare may have missed a short baseline by chance; then it must at least come with the trouble."""
+    if time_before <= 0:
+        return group.template.gravity > 0
+    expected_before = len(group.times) * time_before / time_after
+    is_prompt = group.times[0] - onset < max(min(time_before, time_after) / 10, _PROMPT_SECONDS)
+    return bool(is_prompt or expected_before >= (0.5 if group.template.gravity == 2 else 2))
 
 
 def _rank(group: Group, novelty: Novelty, before: int) -> tuple[object, ...]:

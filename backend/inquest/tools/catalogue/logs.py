@@ -10,6 +10,7 @@ from inquest.analysis.logs.summary import render_record, render_survey
 from inquest.domain.errors import SourceError
 from inquest.domain.logs import Level
 from inquest.sources.times import format_time, parse_time
+from inquest.tools.live import live_logs
 from inquest.tools.logs import has_logs, log_index
 from inquest.tools.tool import ToolResult, tool
 from inquest.tools.workspace import Workspace
@@ -26,14 +27,10 @@ def summarise_logs(workspace: Workspace) -> ToolResult:
     survey = survey_logs(index, workspace.window)
     novelties = Counter(pattern.novelty for pattern in survey.patterns)
     found = ", ".join(f"{count} {novelty}" for novelty, count in novelties.items()) or "none notable"
-    command = ["inquest", "logs", *map(str, workspace.project.logs), "--changes"]
-    for flag, moment in (("--since", workspace.window.since), ("--until", workspace.window.until)):
-        command += [flag, moment.isoformat()] if moment else []
-    command += ["--timezone", workspace.project.timezone] if workspace.project.timezone else []
     return ToolResult(
         output=render_survey(survey),
         summary=f"{len(index):,} log records; patterns: {found}",
-        how_to_see=shlex.join(command),
+        how_to_see=_how_to_see(workspace, _survey_command(workspace)),
         data=survey,
         gaps=index.gaps,
     )
@@ -54,8 +51,10 @@ def search_logs(
     index = log_index(workspace)
     start, end = (parse_time(text, None, workspace.window.since) if text else None for text in (since, until))
     total, records = index.search(pattern, level, service, start, end, limit, offset)
-    files = list(dict.fromkeys(record.source for record in records)) or [source.name for source in index.sources[:5]]
-    how_to_see = shlex.join(["zgrep", "-inP", "-e", pattern, "--", *files])
+    live = {reading.source for reading in live_logs(workspace).readings}
+    sources = [record.source for record in records] or [source.name for source in index.sources[:5]]
+    files = [source for source in dict.fromkeys(sources) if source not in live]
+    how_to_see = _how_to_see(workspace, ["zgrep", "-inP", "-e", pattern, "--", *files] if files else [])
     if not records:
         times = [time for source in index.coverage() for time in (source.start, source.end) if time]
         covered = f" from {format_time(min(times))} to {format_time(max(times))}" if times else ""
@@ -63,3 +62,17 @@ def search_logs(
         return ToolResult(summary, summary, how_to_see, status="empty")
     summary = f"Records {offset + 1:,} to {offset + len(records):,} of {total:,} that match"
     return ToolResult("\n".join([summary, *map(render_record, records)]), summary, how_to_see, data=records)
+
+
+def _survey_command(workspace: Workspace) -> list[str]:
+    project, window = workspace.project, workspace.window
+    command = ["inquest", "logs", *map(str, project.logs), "--changes"]
+    for flag, moment in (("--since", window.since), ("--until", window.until)):
+        command += [flag, format_time(moment)] if moment else []
+    command += ["--timezone", project.timezone] if project.timezone else []
+    return command if project.logs else []
+
+
+def _how_to_see(workspace: Workspace, command: list[str]) -> str:
+    queries = [reading.how_to_see for reading in live_logs(workspace).readings]
+    return "\n".join(filter(None, [shlex.join(command), *queries]))
