@@ -27,8 +27,8 @@ from inquest.tools.repository import deployed_revision, repository
 
 Choice = TypeVar("Choice")
 
-FIRST_REQUEST_TOKENS = 2900
-_LATER_REQUEST_TOKENS = 5500
+_FIRST_REQUEST_TOKENS = 2900
+_LATER_REQUEST_TOKENS = 8000
 _CALLS_PER_TURN = 5
 _RECEIPTS_PER_BATCH = 3
 _BATCHES = 3
@@ -73,16 +73,17 @@ class ModelReasoner:
         if not tools or not self._has_more_to_find(case):
             return calls
         turns = [turn for turn in case.turns if turn.round == case.round]
-        receipts, latest = explored(case), turns[-1].receipts if turns else []
+        latest = turns[-1].receipts if turns else []
         prompt = brief(
             "explore",
             case,
             leads=self._leads(case),
-            earlier=[receipt for receipt in receipts if receipt.id not in latest],
-            latest=[receipt for receipt in receipts if receipt.id in latest],
+            earlier=[receipt for receipt in explored(case) if receipt.id not in latest],
+            latest=[receipt for receipt in case.receipts if receipt.id in latest],
+            room=self._model.room(),
             steps_left=self._registry.workspace.config.limits.tool_steps - len(turns),
         )
-        limit = _LATER_REQUEST_TOKENS if case.turns else FIRST_REQUEST_TOKENS
+        limit = _LATER_REQUEST_TOKENS if case.turns else _FIRST_REQUEST_TOKENS
         chosen = self._attempt("explore", lambda: self._model.choose_tools("explore", prompt, tools, limit=limit))
         return [*calls, *(chosen or [])[:_CALLS_PER_TURN]]
 
@@ -124,6 +125,9 @@ class ModelReasoner:
         return checked
 
     def write_reproduction(self, case: CaseFile) -> Reproduction | None:
+        # A test that stages an outage or a flood would fail at some commit too, and get that commit blamed.
+        if (chain := leading_chain(case)) and chain[-1].kind in ("dependency", "traffic"):
+            return None
         return self._attempt("write a test", lambda: reproducing.write_reproduction(self._model, case, self._code()))
 
     def write_fix(self, case: CaseFile) -> str | None:
@@ -168,7 +172,8 @@ class ModelReasoner:
 
     def _leads(self, case: CaseFile) -> list[Lead]:
         known = {hypothesis.claim for hypothesis in case.hypotheses}
-        return [lead for lead in self._analyst.hypothesize(case) if lead.claim not in known][:5]
+        leads = [lead for lead in self._analyst.hypothesize(case) if lead.claim not in known]
+        return [lead for lead in leads if not any(quote.contradicts for quote in lead.quotes)][:5]
 
     def _facts(self, case: CaseFile, receipts: list[Receipt]) -> list[Quote]:
         prompt = brief("extract", case, receipts=receipts, leads=self._leads(case), most=_FACTS_PER_BATCH)
