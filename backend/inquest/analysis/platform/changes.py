@@ -103,7 +103,7 @@ def _config_updates(cluster: Cluster) -> Iterator[PlatformChange]:
         metadata = config_map["metadata"]
         # The API keeps no history, only when each writer last changed which keys.
         writes = [write for write in metadata.get("managedFields", []) if "f:data" in write.get("fieldsV1", {})]
-        last = max(writes, key=lambda write: write.get("time", ""), default={})
+        last: Object = max(writes, key=lambda write: write.get("time", ""), default={})
         if last.get("time", "") <= metadata["creationTimestamp"]:
             continue
         keys = ", ".join([key[2:] for key in last["fieldsV1"]["f:data"] if key != "."][:_MAX_DIFFERENCES])

@@ -9,6 +9,7 @@ from inquest.analysis.platform.changes import find_changes
 from inquest.analysis.platform.events import describe_event, first_seen, last_seen
 from inquest.analysis.platform.health import find_sick_nodes, find_sick_workloads, last_words
 from inquest.domain.errors import BadInputError, SourceError
+from inquest.domain.evidence import ToolStatus
 from inquest.domain.incident import Coverage, Gap
 from inquest.domain.platform import PlatformChange, PlatformSurvey, SickWorkload
 from inquest.settings.live import KubernetesSettings
@@ -86,7 +87,7 @@ def list_pods(workspace: Workspace, name: str = "") -> ToolResult:
     shown_pods, shown_events = pods[:_MAX_LISTED], events[-_MAX_LISTED:]
     summary = f"{len(shown_pods)} of {len(pods)} pods, {len(shown_events)} of {len(events)} events"
     how_to_see = _kubectl(_settings(workspace), "get pods,events -o wide")
-    status = "ok" if pods or events else "empty"
+    status: ToolStatus = "ok" if pods or events else "empty"
     return ToolResult("\n".join([summary, *shown_pods, *shown_events]), summary, how_to_see, status)
 
 
