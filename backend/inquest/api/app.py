@@ -27,13 +27,11 @@ from inquest.service.watching import Broadcaster
 WEB_APP = Path(__file__).with_name("static")
 _MAX_BODY_BYTES = 1 << 20
 
-# FastAPI hides this warning about its own fields, but not for models that are built on first use, as ours are.
-warnings.filterwarnings("ignore", category=UnsupportedFieldAttributeWarning)
 
-
-def create_app(context: Context, *, needs_sign_in: bool) -> FastAPI:
+def create_app(context: Context, *, needs_sign_in: bool, only_route: str | None = None) -> FastAPI:
+    """With `only_route`, the name of a module of `routes`, nothing else is served."""
     settings = context.config.server
-    app = create_api()
+    app = create_api(only_route)
     app.state.server = ServerState(
         context, needs_sign_in, RateLimiter(settings.limits.requests_per_minute), Broadcaster(context)
     )
@@ -43,12 +41,15 @@ def create_app(context: Context, *, needs_sign_in: bool) -> FastAPI:
     app.add_middleware(GZipMiddleware, compresslevel=5)
     app.add_middleware(BrowserGuard, loopback_only=not needs_sign_in, public_url=settings.public_url)
     app.add_middleware(MeasureRequests, registry=app.state.metrics)
-    _serve_web_app(app)
+    if only_route is None:
+        _serve_web_app(app)
     return app
 
 
-def create_api() -> FastAPI:
+def create_api(only_route: str | None = None) -> FastAPI:
     """The routes alone, which is all that the OpenAPI document needs."""
+    # FastAPI hides this warning about its own fields, but not for models that are built on first use, as ours are.
+    warnings.filterwarnings("ignore", category=UnsupportedFieldAttributeWarning)
     app = FastAPI(
         title="Inquest",
         version=version("inquest-rca"),
@@ -62,7 +63,8 @@ def create_api() -> FastAPI:
     explain_failures(app)
     failures: dict[int | str, dict[str, Any]] = {"4XX": {"model": Problem}, "5XX": {"model": Problem}}
     for module in modules_of("inquest.api.routes"):
-        app.include_router(module.router, prefix="/api", responses=failures)
+        if only_route in (None, module.__name__.rpartition(".")[2]):
+            app.include_router(module.router, prefix="/api", responses=failures)
     list(declared_roles(app))
     return app
 

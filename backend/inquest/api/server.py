@@ -2,6 +2,7 @@
 
 import socket
 from collections.abc import Callable
+from contextlib import nullcontext
 
 import uvicorn
 
@@ -16,12 +17,20 @@ from inquest.service.workers import working
 _REQUEST_GRACE_SECONDS = 5
 
 
-def serve(context: Context, host: str, port: int, *, take_work: bool, on_listening: Callable[[str], None]) -> None:
+def serve(
+    context: Context,
+    host: str,
+    port: int,
+    *,
+    take_work: bool,
+    on_listening: Callable[[str], None],
+    only_route: str | None = None,
+) -> None:
     needs_sign_in = _needs_sign_in(context, host)
     with _listen(host, port) as listener:
         shown_host = f"[{host}]" if ":" in host else host
         context.url = context.url or f"http://{shown_host}:{listener.getsockname()[1]}"
-        app = create_app(context, needs_sign_in=needs_sign_in)
+        app = create_app(context, needs_sign_in=needs_sign_in, only_route=only_route)
         settings = uvicorn.Config(
             app,
             log_config=None,
@@ -29,7 +38,7 @@ def serve(context: Context, host: str, port: int, *, take_work: bool, on_listeni
             server_header=False,
             timeout_graceful_shutdown=_REQUEST_GRACE_SECONDS,
         )
-        with working(context, take_work=take_work), background_jobs(context):
+        with working(context, take_work=take_work), nullcontext() if only_route else background_jobs(context):
             on_listening(context.url)
             uvicorn.Server(settings).run([listener])
 

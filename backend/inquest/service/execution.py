@@ -8,10 +8,11 @@ from sqlalchemy.orm import Session
 
 from inquest.domain.actions import ActionResult, Decision
 from inquest.domain.errors import CancelledError, InquestError
+from inquest.domain.events import Acted, Decided
 from inquest.domain.incident import Incident, Status
 from inquest.domain.masking import mask
 from inquest.domain.report import Report
-from inquest.service import audit, lifecycle, ownership
+from inquest.service import audit, investigations, lifecycle, ownership
 from inquest.service.context import Context
 from inquest.service.snapshot import restore_project
 from inquest.store.base import now
@@ -81,9 +82,16 @@ class Execution:
         with open_checkpointer(database) as checkpointer:
             if row.decision:
                 decision = Decision.model_validate(row.decision)
-                self._end_decision(decision, decide(journal, config, project, incident, checkpointer, decision))
+                result = self._failed_attempt() or decide(journal, config, project, incident, checkpointer, decision)
+                self._end_decision(decision, result)
             else:
                 self._end_run(investigate(journal, config, project, incident, checkpointer), len(row.hints))
+
+    def _failed_attempt(self) -> ActionResult | None:
+        """An action that failed just before a crash is on offer again, and must wait for a new approval."""
+        events = (stored.event for stored in reversed(investigations.events(self._context, self._id)))
+        last = next(event for event in events if isinstance(event, Decided | Acted))
+        return last.result if isinstance(last, Acted) and not last.result.succeeded else None
 
     def _end_run(self, report: Report, hints_at_start: int) -> None:
         def end(session: Session, row: InvestigationRow) -> None:

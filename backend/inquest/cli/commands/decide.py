@@ -49,7 +49,7 @@ def _decide(investigation_id: str, approved: bool, digest: str | None, config: P
     with open_context(load_config(config)) as context:
         ownership.requeue_abandoned(context)
         investigation = investigations.get(context, investigation_id)
-        offer = investigation.report and investigation.report.offer
+        offer = investigation.report.offer if investigation.report else None
         if offer is None:
             raise ConflictError(f"Investigation {investigation_id} offers no patch or command; see `inquest show`.")
         if approved and digest is None and investigation.status == "awaiting_approval":

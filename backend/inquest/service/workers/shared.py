@@ -20,6 +20,7 @@ _TASK = "inquest.execute"
 _RUNS, _DECISIONS = "runs", "decisions"
 _CONCURRENT_DECISIONS = 2
 _RECONNECT_SECONDS = 1.0
+_SIGN_OFF_SECONDS = 2.0
 
 
 class SharedPool(Pool):
@@ -31,19 +32,16 @@ class SharedPool(Pool):
             conninfo=context.database.conninfo, min_size=1, max_size=2, timeout=5
         )
         self._sender = procrastinate.App(connector=connector).open()
+        self._thread = threading.Thread(target=lambda: asyncio.run(self._work_until_stopped()), daemon=True)
 
     def start(self) -> None:
         super().start()
-        for queue, concurrency in {
-            _RUNS: self.context.config.server.concurrency,
-            _DECISIONS: _CONCURRENT_DECISIONS,
-        }.items():
-            threading.Thread(
-                target=asyncio.run, args=(self._work(queue, concurrency),), name=queue, daemon=True
-            ).start()
+        self._thread.start()
 
     def stop(self) -> None:
         super().stop()
+        if self._thread.is_alive():
+            self._thread.join(_SIGN_OFF_SECONDS)
         self._sender.close()
 
     def dispatch(self, investigation_id: str) -> None:
@@ -66,6 +64,14 @@ class SharedPool(Pool):
         )
         with suppress(AlreadyEnqueued):
             job.defer(investigation_id=investigation_id)
+
+    async def _work_until_stopped(self) -> None:
+        queues = {_RUNS: self.context.config.server.concurrency, _DECISIONS: _CONCURRENT_DECISIONS}
+        async with asyncio.TaskGroup() as group:
+            workers = [group.create_task(self._work(queue, concurrency)) for queue, concurrency in queues.items()]
+            await asyncio.to_thread(self.stopping.wait)
+            for worker in workers:
+                worker.cancel()
 
     async def _work(self, queue: str, concurrency: int) -> None:
         """A Procrastinate worker ends when it loses the database, so one is started after another."""
