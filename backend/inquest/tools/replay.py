@@ -26,8 +26,7 @@ def find_reproduction(
         return Replay(advice=["Only Python projects are replayed; pass --repro and --test-command for this one."])
     leads = []
     if survey is not None and has_logs(workspace):
-        found = Leads(log_index(workspace), survey, code, description)
-        leads = [*found.symptoms(), *found.silent(suspects)]
+        leads = Leads(log_index(workspace), survey, code, description).all(suspects)
 
     def say(message: str) -> None:
         workspace.emit(LabProgress(stage="reproduce", message=mask(message)))

@@ -2,6 +2,8 @@
 
 import posixpath
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 from inquest.domain.errors import SourceError
 from inquest.domain.lab import Reproduction
@@ -113,12 +115,11 @@ class Finder:
         reproduction = Reproduction(origin="replay", filename=path, source=source, description=f"{finding.summary}.")
         for error in [lead.error_type, None] if lead and lead.kind == "exception" and finding.outcome else [None]:
             reproduction = reproduction.model_copy(update={"expected_error": error})
-            run = self._lab.reproduce(reproduction)
-            if run.outcome == "failed":
-                if finding.healthy and self._lab.reproduce(reproduction, finding.healthy).outcome != "passed":
-                    break
-                return Replay(
-                    reproduction=reproduction, run=run, healthy_revision=finding.healthy, pattern=lead and lead.pattern
-                )
+            with ThreadPoolExecutor() as pool:
+                revisions = [None, finding.healthy] if finding.healthy else [None]
+                red, *green = pool.map(partial(self._lab.reproduce, reproduction), revisions)
+            if red.outcome == "failed" and all(run.outcome == "passed" for run in green):
+                pattern = lead.pattern if lead else None
+                return Replay(reproduction=reproduction, run=red, healthy_revision=finding.healthy, pattern=pattern)
         self._tried.append(f"Seen once, but not as a test of its own: {finding.summary}")
         return None

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 
 from inquest.domain.errors import SourceError
 from inquest.lab.replay.changed_tests import ChangedTests, as_it_stands
-from inquest.lab.replay.checks import MAX_VALUE_CHECKS, Check, Contrast, silence
+from inquest.lab.replay.check import Check
 from inquest.lab.replay.code import Code
+from inquest.lab.replay.contrast import MAX_VALUE_CHECKS, Contrast, silence
 from inquest.lab.replay.probe.clues import Lead
 from inquest.lab.replay.probe.donors import Donor
 from inquest.lab.replay.probe.script import Observation, Script, Trial

@@ -20,6 +20,8 @@ MAX_SYMPTOMS = 4
 MAX_SILENT = 2
 OCCURRENCES_OF_A_SYMPTOM = 6
 OCCURRENCES_TO_COMPARE = 24
+_FEW = 4
+"""Fewer new warnings than this may be rare ones that the baseline happens to lack."""
 _TROUBLE = ("warning", "error", "critical")
 
 
@@ -29,7 +31,12 @@ class Leads:
         self._traffic = Traffic(index, survey.onset)
         self._explained: set[tuple[str, int | None]] = set()
 
-    def symptoms(self) -> list[Lead]:
+    def all(self, suspects: list[Suspect]) -> list[Lead]:
+        symptoms = self._symptoms()
+        central = [lead for lead in symptoms if lead.is_central]
+        return [*central, *self._silent(suspects), *symptoms[len(central) :]]
+
+    def _symptoms(self) -> list[Lead]:
         """What the logs complain of, the most telling first."""
         patterns = sorted(filter(self._is_suspicious, self._survey.patterns), key=self._rank)
         shifts = [shift for shift in self._survey.traffic if shift.kind in ("errors", "slowdown") and shift.route]
@@ -39,7 +46,7 @@ class Leads:
                 found.append(lead)
         return sorted(found, key=lambda lead: not lead.is_central)[:MAX_SYMPTOMS]
 
-    def silent(self, suspects: list[Suspect]) -> list[Lead]:
+    def _silent(self, suspects: list[Suspect]) -> list[Lead]:
         """Work that logs no complaint, and that the description or the suspects point to."""
         topics = [topic for topic in topics_of(self._description) if topic in ("slow", "duplicate", "wrong")]
         if not topics:
@@ -71,7 +78,7 @@ class Leads:
             not example.stack and "status" in example.fields and "path" in example.fields
         ):
             return False
-        is_news = pattern.novelty in ("new", "surging")
+        is_news = pattern.novelty in ("new", "surging") and (pattern.level != "warning" or pattern.after >= _FEW)
         is_unjudged = not self._survey.has_baseline and bool(example.stack) and self._survey.onset is not None
         return is_news or (pattern.novelty == "chronic" and (is_unjudged or self._is_described(pattern, least=2)))
 
@@ -111,7 +118,8 @@ class Leads:
         lead.pattern, lead.topics = pattern.id, topics_of(f"{lead.title} {line}")
         lead.background = traffic.background(located[0][0]) if located and "exhausted" in lead.topics else []
         is_met = any((request.status or 500) >= 400 for request in requests) or not requests
-        lead.is_central = self._is_described(pattern, least=2) or (is_met and pattern.level != "warning")
+        is_on_topic = bool(set(lead.topics) & set(topics_of(self._description)))
+        lead.is_central = self._is_described(pattern, least=2) or is_on_topic or is_met
         self._explained |= {(request.endpoint, request.status) for request in requests}
         return lead
 

@@ -91,7 +91,7 @@ class Traffic:
         for earlier in range(position - 1, max(-1, position - 500), -1):
             if request := self.units[earlier].request:
                 latest.setdefault((request.endpoint, request.status or 0), earlier)
-        kinds = sorted(latest, key=lambda kind: kind[1] < 400)
+        kinds = sorted(latest, key=lambda kind: (kind[1] == 404 and "*" not in kind[0], kind[1] < 400))
         return [self.occurrence(latest[kind]) for kind in kinds[:10]]
 
     def _just_before(self, position: int) -> Iterable[LogRecord]:

@@ -8,7 +8,7 @@ import textwrap
 from collections.abc import Callable
 from typing import Any
 
-from inquest.lab.replay.checks import Check
+from inquest.lab.replay.check import Check
 from inquest.lab.replay.probe.script import Script
 from inquest.lab.replay.probe.source import block, file_source, with_imports_first
 
@@ -30,7 +30,7 @@ def stem_for(script: Script, outcome: str) -> str:
 
 def write_test(script: Script, checks: list[Check], name: str, summary: str) -> str:
     meters = {check.meter: check.variable for check in checks if check.meter}
-    action = script.action
+    action = _without_repetition(script.action)
     if meters:
         action = [
             block(
@@ -58,6 +58,13 @@ def _docstring(summary: str) -> str:
     plain = "".join(each if each.isprintable() else " " for each in summary).replace("\\", "\\\\").replace('"', "'")
     lines = textwrap.wrap(plain, 94, break_long_words=False, break_on_hyphens=False)
     return "\n".join(lines) + "\n" * (len(lines) > 1)
+
+
+def _without_repetition(action: list[str]) -> list[str]:
+    sent = action[-1].removeprefix("response = ")
+    if action[-2:-1] != [f"first = {sent}"] or "\n" not in sent or sent.startswith("await "):
+        return action
+    return [*action[:-2], block("def send():", [f"return {sent}"]), "", "first = send()", "response = send()"]
 
 
 def _without_unused_names(body: list[str]) -> list[str]:

@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from .conversation import Conversation
-from .literals import Code, joined
+from .literals import Code, joined, literal
 from .payloads import positions
 from .script import Script
 from .source import block, with_imports_first
@@ -24,7 +24,13 @@ def twice(talk: Conversation, step: Step) -> Script:
 
 def after_many(talk: Conversation, earlier: Step, step: Step) -> Script:
     script = talk.script([step], manner=f"after {REPEATS} requests to {earlier.endpoint}")
-    script.action.insert(0, block(f"for _ in range({REPEATS}):", [earlier.expression(talk.harness)]))
+    script.action.insert(
+        0,
+        block(
+            f"for _ in range({REPEATS}):",
+            [f"earlier = {earlier.expression(talk.harness)}", "assert earlier.status_code < 500"],
+        ),
+    )
     script.is_invented = True
     return script
 
@@ -60,6 +66,20 @@ def in_a_crowd(talk: Conversation, creator: Step, step: Step) -> Script:
     script = talk.script([step], manner=f"after {CROWD} requests to {creator.endpoint}")
     script.setup.append(block(f"for number in range({CROWD}):", [creator.expression(talk.harness)]))
     return script
+
+
+def with_long_lists(talk: Conversation, step: Step) -> list[Script]:
+    """With many items in the request, or in the one that made what it reads."""
+    steps = [*talk.steps, step]
+    lists = [
+        (i, at, value)
+        for i, each in enumerate(steps)
+        for at, value in positions(each.parts["body"])
+        if isinstance(value, list) and value
+    ]
+    for index, at, value in lists[-1:]:
+        steps[index] = steps[index].having(("body", *at), Code(f"{literal(value[:1])} * {CROWD}"))
+    return [talk.script(steps[-1:], steps[:-1], f"with {CROWD} items")] if lists else []
 
 
 def _numbered(text: str) -> Any:

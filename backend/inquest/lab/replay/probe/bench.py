@@ -45,7 +45,7 @@ class Bench:
 
     def compare(self, scripts: list[Script], is_promising: bool = False, is_deployed_too: bool = False) -> None:
         """Keep scripts that show no logged failure, so that their results can be set against a healthy revision's."""
-        for batch in _batches(scripts):
+        for batch in _batches([dataclasses.replace(each, is_metered="slow" in self.lead.topics) for each in scripts]):
             forms = [batch]
             if is_deployed_too:
                 forms += map(list, zip(*(as_deployed(script, self._manifests[:1]) for script in batch), strict=True))

@@ -205,7 +205,9 @@ def _staged(draft: Draft, expression: str, subject: str, is_invented: bool) -> S
     elif not draft.fixtures and (variables := scratch_database()):
         stage.support, stage.fixtures = [], ["monkeypatch", "tmp_path"]
         setup = [*variables, *dict.fromkeys([*draft.imports, *schema_statements()]), *setup]
-    return Script(stage, setup, [f"result = {expression}"], ["result"], subject, "", is_invented or draft.is_mocked)
+    return Script(
+        stage, setup, [f"result = {expression}"], ["result"], subject, is_invented=is_invented or draft.is_mocked
+    )
 
 
 def _definition(place: Place) -> tuple[Module, ast.ClassDef | None, Function] | None:

@@ -17,7 +17,7 @@ from .literals import Code
 from .payloads import overlaid, positions, same_key, without_secrets
 from .runner import Runner
 from .script import Observation, Script
-from .steps import Harness, Slot, Step, is_about
+from .steps import Harness, Slot, Step, is_about, is_row_id
 from .values import flatten
 
 MAX_DEPTH = 2
@@ -30,6 +30,8 @@ class Examples:
 
     requests: list[Request] = field(default_factory=list)
     credentials: list[dict[str, str]] = field(default_factory=list)
+    headers: list[str] = field(default_factory=list)
+    """The names that the project's code gives to headers."""
 
     def like(self, request: Request) -> list[Request]:
         """The closest first: those that share the logged values, and succeed."""
@@ -73,7 +75,9 @@ class Conversation:
         split = len(lines) - len(action)
         watched = [step.variable for step in reversed(steps) if step.variable]
         setup = [*self.harness.setup, *lines[:split]]
-        return Script(self.harness.stage, setup, lines[split:], watched, last.endpoint, manner, self.is_invented)
+        return Script(
+            self.harness.stage, setup, lines[split:], watched, last.endpoint, manner, is_invented=self.is_invented
+        )
 
     def replay(self, occurrence: Occurrence) -> tuple[Step, Observation]:
         """Send the lead-up, which joins `steps`, and then the request itself."""
@@ -102,18 +106,22 @@ class Conversation:
         is_as_logged = seen.status == request.status and not seen.crashed
         return seen.shows(self.lead) or is_as_logged or _succeeded(seen.status)
 
-    def crowd(self, step: Step) -> list[Step]:
-        """The steps that create what a listing shows."""
-        made = [each for each in self.steps if each.method == "POST"]
-        noun = frozenset(words_of(step.endpoint.rstrip("/*").rpartition("/")[2]))
-        creators = self.examples.creators(noun) or [
-            r for r in self.examples.requests if r.endpoint.startswith("POST") and "*" not in r.endpoint
-        ]
-        for creator in creators[:1]:
-            if not any(each.endpoint == creator.endpoint for each in made):
-                created, seen = self.settle(creator, 1)
-                made += [created] if _succeeded(seen.status) else []
-        return made[-1:]
+    def crowd(self, step: Step) -> Step | None:
+        """A step that adds one more of what this one reads."""
+        path = step.endpoint.partition(" ")[2].rstrip("/")
+        posts = [each for each in self.examples.requests if each.method == "POST" and (each.status or 200) < 300]
+        parts = [each for each in posts if each.endpoint.startswith(f"POST {path}") and path.endswith("*")]
+        nouns = [frozenset(words_of(segment)) for segment in reversed(path.split("/"))]
+        named = [each for noun in nouns for each in self.examples.creators(noun)]
+        for creator in [*parts, *named, *(each for each in reversed(posts) if "*" not in each.endpoint)][:1]:
+            own = step.parts["path"]
+            created = next((each for each in self.steps if each.endpoint == creator.endpoint), None)
+            created = created or self.settle(creator, 1)[0]
+            for index, segment in enumerate(created.endpoint.partition(" ")[2].split("/")[: len(own)]):
+                if segment == "*" and created.parts["path"][index - 1] == own[index - 1]:
+                    created = created.having(("path", index), own[index])
+            return created
+        return None
 
     def _draft(self, request: Request) -> Step:
         own = self.harness.example
@@ -123,7 +131,7 @@ class Conversation:
             body = without_secrets(request.body, spare)
         else:
             body = overlaid(spare, request.values)
-            self.is_invented |= body is not None
+            self.is_invented |= isinstance(body, dict) and 2 * len(body.keys() & request.values.keys()) < len(body)
         shaped = dataclasses.replace(request, is_form=request.is_form or bool(example and example.is_form))
         if example and example.endpoint.count("*") > request.endpoint.count("*"):
             shaped.route = example.endpoint.partition(" ")[2].replace("*", "{}")
@@ -133,10 +141,10 @@ class Conversation:
         return step
 
     def _headers_for(self, request: Request, example: Request | None) -> Any:
-        known = {name for each in self.examples.requests for name in each.headers if not is_credential(name)}
+        known = {same_key(name): name for name in self.examples.headers if not is_credential(name)}
         logged = {same_key(name): value for name, value in request.values.items()}
         extra = {name: value for name, value in (example.headers if example else {}).items() if not is_credential(name)}
-        extra |= {name: str(logged[same_key(name)]) for name in sorted(known) if logged.get(same_key(name))}
+        extra |= {name: str(logged[key]) for key, name in known.items() if logged.get(key)}
         extra = {name: value for name, value in extra.items() if same_key(name) not in map(same_key, request.headers)}
         extra |= request.headers
         if isinstance(self._headers, Code):
@@ -148,8 +156,9 @@ class Conversation:
         values = {slot.at: slot.value for slot in theirs.slots()}
         for slot in step.slots():
             name = self._name_of(values[slot.at], slot.noun) if slot.at in values else None
-            if name and self._id_for(slot) is None:
-                self._ids.append((slot, Code(name)))
+            is_listing = step.method == "GET" and slot.at in values and self.lead.kind != "exception"
+            if self._id_for(slot) is None and (name or (is_listing and is_row_id(slot.value))):
+                self._ids.append((slot, Code(name) if name else values[slot.at]))
 
     def _name_of(self, value: Any, noun: frozenset[str]) -> str | None:
         names = [name for name, known in self.harness.names.items() if str(known) == str(value)]
@@ -229,7 +238,8 @@ class Conversation:
         self._append(step, seen)
         for slot in [slot for each in later for slot in self._draft(each).slots()]:
             is_its = is_about(slot.noun, collection) or (str(slot.value) in logged and len(str(slot.value)) > 5)
-            is_open = self._id_for(slot) is None or str(self._id_for(slot).source) in self.harness.names
+            stand_in = self._id_for(slot)
+            is_open = not isinstance(stand_in, Code) or stand_in.source in self.harness.names
             if request.method == "POST" and is_its and is_open and str(slot.value) not in given:
                 self._adopt(step, seen, slot)
 

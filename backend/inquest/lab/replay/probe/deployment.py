@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from .literals import literal
-from .project import own_packages
+from .project import own_packages, reads_settings_on_import
 from .script import Script
 from .source import with_imports_first
 from .template import template
@@ -41,7 +41,9 @@ def as_deployed(script: Script, manifests: list[str]) -> Iterator[Script]:
             forms = [(script, template("as_deployed_django"))]
         else:
             afresh = template("as_deployed_afresh", packages=literal(own_packages()))
-            forms = [(script, template("as_deployed")), (_importing_late(script), afresh)]
+            forms = [(script, template("as_deployed"))] + [
+                (_importing_late(script), afresh)
+            ] * reads_settings_on_import()
         for form, fixture in forms:
             support = with_imports_first(form.stage.support, [*imports, reader, fixture])
             yield dataclasses.replace(form, stage=dataclasses.replace(form.stage, support=support), manner=manner)

@@ -141,7 +141,7 @@ def _from(donor: Donor, sources: list[str], start: int, subject: str, is_invente
             watched.append(name)
         else:
             watched.append(statement.subject)
-    return Script(donor.stage, setup, action, watched, subject, f"as {donor.id} does", is_invented)
+    return Script(donor.stage, setup, action, watched, subject, f"as {donor.id} does", is_invented=is_invented)
 
 
 def _acts(expression: str) -> bool:

@@ -28,7 +28,7 @@ class Job:
 class Answer:
     trials: list[Trial] = field(default_factory=list)
     searched: int = 0
-    """How many of the leads were searched. The search stops after the first that it reproduces."""
+    """How many of the leads were searched. The search stops after the first that yields a trial."""
     notes: list[str] = field(default_factory=list)
 
 

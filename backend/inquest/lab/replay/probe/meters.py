@@ -7,7 +7,6 @@ import asyncio
 import contextlib
 import gc
 import logging
-import re
 import sqlite3
 import time
 from collections.abc import Iterator
@@ -64,25 +63,24 @@ def sqlalchemy_queries() -> Iterator[list[str]]:
 
 
 @contextlib.contextmanager
-def sqlalchemy_scans() -> Iterator[list[str]]:
-    """Collect the tables that the database plans to read whole."""
+def sqlalchemy_plans() -> Iterator[list[str]]:
+    """Collect the database's plan for each query."""
     from sqlalchemy import engine, event
 
-    tables: list[str] = []
+    plans: list[str] = []
 
     def explain(connection: Any, _cursor: Any, statement: str, parameters: Any, *_: Any) -> None:
-        prefix = {"sqlite": "EXPLAIN QUERY PLAN", "postgresql": "SET LOCAL enable_seqscan = off; EXPLAIN"}
-        if statement.lstrip().upper().startswith("SELECT") and connection.dialect.name in prefix:
-            *settings, command = prefix[connection.dialect.name].split("; ")
+        dialect = connection.dialect.name
+        if statement.lstrip().upper().startswith("SELECT") and dialect in ("sqlite", "postgresql"):
             cursor = connection.connection.cursor()
-            for setting in settings:
-                cursor.execute(setting)
-            cursor.execute(f"{command} {statement}", parameters)
-            tables.extend(re.findall(r"(?:SCAN(?: TABLE)?|Seq Scan on) (\w+)", str(cursor.fetchall())))
+            if dialect == "postgresql":
+                cursor.execute("SET LOCAL enable_seqscan = off")  # Or it would ignore any index of a small table.
+            cursor.execute(f"EXPLAIN {'QUERY PLAN' * (dialect == 'sqlite')} {statement}", parameters)
+            plans.append("\n".join(row[-1] for row in cursor.fetchall()))
 
     event.listen(engine.Engine, "before_cursor_execute", explain)
     try:
-        yield tables
+        yield plans
     finally:
         event.remove(engine.Engine, "before_cursor_execute", explain)
 
@@ -126,28 +124,28 @@ def django_queries() -> Iterator[list[str]]:
 
 
 @contextlib.contextmanager
-def django_scans() -> Iterator[list[str]]:
-    """Collect the tables that the database plans to read whole."""
+def django_plans() -> Iterator[list[str]]:
+    """Collect the database's plan for each query."""
     from django.db import connection
 
-    tables: list[str] = []
+    plans: list[str] = []
 
     def explain(execute: Any, statement: str, parameters: Any, *rest: Any) -> Any:
         if statement.startswith("SELECT") and connection.vendor in ("sqlite", "postgresql"):
             if connection.vendor == "postgresql":
-                execute("SET enable_seqscan = off", None, *rest)
+                execute("SET enable_seqscan = off", None, *rest)  # Or it would ignore any index of a small table.
             execute(f"{connection.ops.explain_query_prefix()} {statement}", parameters, *rest)
-            tables.extend(re.findall(r"(?:SCAN(?: TABLE)?|Seq Scan on) (\w+)", str(rest[1]["cursor"].fetchall())))
+            plans.append("\n".join(row[-1] for row in rest[1]["cursor"].fetchall()))
         return execute(statement, parameters, *rest)
 
     with connection.execute_wrapper(explain):
-        yield tables
+        yield plans
 
 
 @contextlib.contextmanager
 def sqlite_statements() -> Iterator[dict[str, list[str]]]:
-    """Collect the statements that are sent to SQLite, and the tables that it plans to read whole."""
-    work: dict[str, list[str]] = {"queries": [], "scans": []}
+    """Collect the queries that are sent to SQLite, and its plan for each."""
+    work: dict[str, list[str]] = {"queries": [], "plans": []}
     connect, traced = sqlite3.connect, []
 
     def trace(connection: sqlite3.Connection) -> sqlite3.Connection:
@@ -157,7 +155,7 @@ def sqlite_statements() -> Iterator[dict[str, list[str]]]:
                 cursor = connection.cursor()
                 cursor.row_factory = None
                 plan = cursor.execute(f"EXPLAIN QUERY PLAN {statement}").fetchall()
-                work["scans"].extend(re.findall(r"SCAN(?: TABLE)? (\w+)", str(plan)))
+                work["plans"].append("\n".join(row[-1] for row in plan))
 
         with contextlib.suppress(sqlite3.ProgrammingError):
             connection.set_trace_callback(keep)

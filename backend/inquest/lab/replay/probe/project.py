@@ -3,6 +3,7 @@
 import ast
 import contextlib
 import os
+import re
 import sys
 import textwrap
 from dataclasses import dataclass
@@ -70,6 +71,36 @@ def product_modules() -> list[Module]:
 
 def own_packages() -> list[str]:
     return sorted({module.name.split(".")[0] for module in product_modules()} - {"setup", "manage"})
+
+
+def header_names() -> list[str]:
+    """Strings that look like headers, on lines that speak of them, and FastAPI's `Header` parameters."""
+    lines = "\n".join(
+        line for module in modules() for line in module.text.split("\n") if re.search("[Hh]eader|META", line)
+    )
+    names = re.findall(r"""["']([A-Za-z]+(?:-[A-Za-z]+)+)["']""", lines)
+    names += [name.replace("_", "-").title() for name in re.findall(r"(\w+): [^=\n]*?(?:= )?\bHeader\(", lines)]
+    names += [name.replace("_", "-").title() for name in re.findall(r"\bHTTP_([A-Z][A-Z_]+)", lines)]
+    return [
+        name for name in dict.fromkeys(names) if not re.match(r"(?i)content-|user-agent|x-(?:request|forwarded)", name)
+    ]
+
+
+@cache
+def reads_settings_on_import() -> bool:
+    def at_import(body: list[ast.stmt]) -> list[ast.stmt]:
+        inner = [each for node in body if isinstance(node, ast.ClassDef) for each in at_import(node.body)]
+        return [
+            *inner,
+            *(node for node in body if not isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef)),
+        ]
+
+    reads = re.compile(r"(?i)environ[.\[]|getenv|env\w*[.(]|(?<!basic)(?:settings|config)\w*\(")
+    return any(
+        "lru_cache" in module.text or any(reads.search(ast.unparse(node)) for node in at_import(module.tree.body))
+        for module in product_modules()
+        if re.search(r"(?i)environ|getenv|settings|config", module.text)
+    )
 
 
 def fixture_names(folder: str) -> list[str]:

@@ -52,7 +52,7 @@ class RequestSearch:
         is_self_contained = isinstance(harness.headers, dict) and not any(
             isinstance(v, Code) for v in harness.headers.values()
         )
-        if occurrence.lead_up and harness.only_creates and is_self_contained:
+        if (occurrence.lead_up or "exhausted" in self._lead.topics) and harness.only_creates and is_self_contained:
             harness = dataclasses.replace(harness, setup=[], names={}, example=None)
         return Conversation(self._bench.runner, harness, self._studies.examples, self._lead)
 
@@ -68,24 +68,26 @@ class RequestSearch:
         if lead.kind in ("silent", "slowdown") or "slow" in lead.topics:
             self._compare(talk, step, retold)
             return
-        if "exhausted" not in lead.topics:
+        if "exhausted" in lead.topics:
+            yield from self._exhaust(talk, step)
+        else:
             bench.try_all(retold[1:])
             yield
         bench.try_deployed(plain)
         yield
-        if "exhausted" in lead.topics:
-            yield from self._exhaust(talk, step)
-        else:
+        if lead.is_central:
             bench.try_all(self._varied(talk, step, occurrence))
             yield
-        bench.try_all([amplifiers.twice(talk, step)])
-        yield
-        if not seen.crashed:
-            bench.try_all([amplifiers.in_a_burst(talk, step)])
-            yield
-            bench.try_all([amplifiers.after_many(talk, step, step)])
-            yield
-        self._compare(talk, step, retold)
+            repeats = [
+                amplifiers.twice(talk, step),
+                amplifiers.in_a_burst(talk, step),
+                amplifiers.after_many(talk, step, step),
+            ]
+            for script in repeats if not seen.crashed else ():
+                bench.try_all([script])
+                yield
+        if lead.kind == "message":
+            self._compare(talk, step, retold)
 
     def _exhaust(self, talk: Conversation, step: Step) -> Iterator[None]:
         """A leak is in some earlier request; the one that fails only finds nothing left."""
@@ -106,10 +108,10 @@ class RequestSearch:
     def _compare(self, talk: Conversation, step: Step, retold: list[Script]) -> None:
         topics = self._lead.topics
         if "slow" in topics or self._lead.kind == "slowdown":
-            creators = talk.crowd(step)
-            crowded = [amplifiers.in_a_crowd(talk, creator, step) for creator in creators]
-            self._bench.compare([talk.script([step])])
-            self._bench.compare(crowded)
+            self._bench.compare([talk.script([step])], is_promising=self._lead.kind != "silent")
+            if step.method == "GET" and (creator := talk.crowd(step)):
+                self._bench.compare([amplifiers.in_a_crowd(talk, creator, step)])
+            self._bench.compare(amplifiers.with_long_lists(talk, step))
             return
         self._bench.compare(retold, is_deployed_too=True)
         if "duplicate" in topics and step.method != "GET":

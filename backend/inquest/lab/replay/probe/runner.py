@@ -5,11 +5,13 @@ A fork costs milliseconds where a new pytest costs a second, and it takes a scri
 
 import contextlib
 import dataclasses
+import gc
 import importlib
 import json
 import os
 import select
 import signal
+import sqlite3
 import sys
 import time
 from collections.abc import Generator
@@ -35,6 +37,8 @@ class Runner:
         self._session = session
         self._deadline = time.monotonic() + MAX_SECONDS
         self.runs = 0
+        # A meter finds open connections through the collector, which does not list frozen objects.
+        self._may_freeze = not any(issubclass(type(each), sqlite3.Connection) for each in gc.get_objects())
 
     @property
     def is_spent(self) -> bool:
@@ -58,6 +62,9 @@ class Runner:
         return [*seen, *(Observation(problem=problem) for _ in scripts)][: len(scripts)]
 
     def _in_fork(self, path: Path, is_study: bool) -> tuple[list[Observation], str]:
+        # Or every fork's first collection would touch, and so copy, all that it inherits.
+        if self._may_freeze:
+            gc.freeze()
         reading, writing = os.pipe()
         child = os.fork()
         if child == 0:
@@ -98,7 +105,7 @@ def probe_source(scripts: list[Script]) -> str:
     first = scripts[0]
     wanted = [statement for script in scripts for statement in script.stage.support]
     support = with_imports_first(wanted, [f"from {__package__} import watch as _watch"])
-    actions = [block(f"with _watch.action({s.watched!r}):", s.action) for s in scripts]
+    actions = [block(f"with _watch.action({s.watched!r}, {s.is_metered}):", s.action) for s in scripts]
     # Naming the watched expressions keeps the imports that only they need.
     mentions = [f"lambda: ({expression})" for script in scripts for expression in script.watched]
     body = [*first.setup, *actions, *dict.fromkeys(mentions)]

@@ -15,6 +15,8 @@ class Stage:
     support: list[str] = field(default_factory=list)
     """Statements of the module. Those that the test does not need are left out."""
     fixtures: list[str] = field(default_factory=list)
+    factories: list[str] = field(default_factory=list)
+    """The fixtures that are only functions, and so can go when the test does not call them."""
     decorators: list[str] = field(default_factory=list)
     class_header: str = ""
     members: list[str] = field(default_factory=list)
@@ -32,6 +34,8 @@ class Script:
     """What the action is, such as `POST /orders/*/pay` or `send_invoice`."""
     manner: str = ""
     """What else it takes, such as `when sent twice`."""
+    is_metered: bool = False
+    """Count its queries and read their plans."""
     is_invented: bool = False
     """Its input was guessed and not logged, so a failure proves nothing unless another revision is free of it."""
 
@@ -80,6 +84,7 @@ class Observation:
     hosts: list[str] = field(default_factory=list)
     exchanges: list[Exchange] = field(default_factory=list)
     reached: list[str] = field(default_factory=list)
+    factories: list[str] = field(default_factory=list)
 
     @property
     def status(self) -> int | None:

@@ -31,7 +31,7 @@ class Search:
             answer.trials += bench.trials
             answer.notes += bench.notes
             answer.searched += 1
-            if bench.is_promising:
+            if bench.is_promising or bench.trials:
                 break
         answer.notes += self._studies.problems + ["The search reached its limit of runs"] * self._runner.is_spent
         return answer
@@ -42,7 +42,10 @@ class Search:
         if requests:
             yield from RequestSearch(bench, self._studies).run()
             yield
-        if lead.kind in ("exception", "message", "status") or not requests:
+        is_about_input = lead.kind in ("exception", "message", "status") and not {"slow", "exhausted"} & set(
+            lead.topics
+        )
+        if not requests or (is_about_input and lead.is_central):
             studies = self._studies.reaching(lead) if lead.places else []
             studies = studies or (self._studies.sending(requests[0]) if requests else [])
             yield from self._without_requests(bench, studies[:MAX_DONORS], bool(requests))

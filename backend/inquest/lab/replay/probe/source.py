@@ -21,7 +21,8 @@ _THIRD_PARTY = {
 
 
 def file_source(stage: Stage, name: str, body: list[str], docstring: str = "") -> str:
-    parameters = ["self"] * bool(stage.class_header) + list(dict.fromkeys(stage.fixtures))
+    idle = set(stage.factories) - names_in(ast.parse(block("def body():", body)))
+    parameters = ["self"] * bool(stage.class_header) + [f for f in dict.fromkeys(stage.fixtures) if f not in idle]
     header = f"{'async ' * stage.is_async}def {name}({', '.join(parameters)}):"
     test = "\n".join([*stage.decorators, block(header, body)])
     if stage.class_header:

@@ -119,6 +119,11 @@ def is_about(noun: Set[str], words: Set[str]) -> bool:
     return any(word.startswith(stem) for stem in noun for word in words)
 
 
+def is_row_id(value: Any) -> bool:
+    """As opposed to a value in a path, such as a date."""
+    return bool(_PREFIXED_ID.match(str(value)) or re.fullmatch(r"\d+|[0-9a-f-]{12,}", str(value)))
+
+
 def _noun(key: str, value: Any = "") -> frozenset[str]:
     prefix = _PREFIXED_ID.match(str(value))
     return frozenset((words_of(key) - {"ids", "uuid", "referenc"}) | ({prefix[1]} if prefix else set()))

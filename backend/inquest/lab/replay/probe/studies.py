@@ -11,7 +11,7 @@ from .clues import Lead, Request, words_of
 from .conversation import Examples, is_credential, is_same_endpoint
 from .donors import Donor, donors_in
 from .literals import Code, joined
-from .project import modules
+from .project import header_names, modules
 from .runner import Runner
 from .script import Exchange, Observation, Script
 from .source import with_imports_first
@@ -38,7 +38,7 @@ class Studies:
         self._done: dict[str, Study] = {}
         self._bare: list[Harness] = []
         self._untried_bare = bare_harnesses(folder)
-        self.examples = Examples()
+        self.examples = Examples(headers=header_names())
         self.problems: list[str] = []
 
     def about(self, wanted: set[str], is_useful: Any, enough: int = 2) -> list[Study]:
@@ -100,6 +100,7 @@ class Studies:
 
     def _study(self, donor: Donor) -> None:
         study = self._done[donor.id] = Study(donor, self._runner.one(donor.study(), is_study=True))
+        donor.stage.factories = [] if donor.stage.decorators else study.seen.factories
         if not study.seen.ran:
             self.problems.append(f"{donor.id} could not be set up ({study.seen.problem})")
         self._learn(study.seen.exchanges)

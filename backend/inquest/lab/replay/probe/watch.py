@@ -1,6 +1,7 @@
 """Observes a script's action from inside the test that runs it."""
 
 import contextlib
+import inspect
 import logging
 import os
 import sys
@@ -34,18 +35,22 @@ def listen_for_network() -> None:
 
 
 @contextlib.contextmanager
-def action(watched: list[str]) -> Iterator[None]:
+def action(watched: list[str], is_metered: bool) -> Iterator[None]:
     """Run the block as an action. Whatever it raises is an observation, and the test goes on."""
     test = sys._getframe(2)
     seen = Observation(ran=True)
     observations.append(seen)
     _hosts.clear()
+    seen.factories = [name for name, value in test.f_locals.items() if inspect.isfunction(value)]
     before = {name: id(value) for name, value in test.f_locals.items()}
     with contextlib.ExitStack() as stack:
         records = stack.enter_context(meters.log_records())
         stack.enter_context(_output_into(seen))
-        work = {meter.__name__: stack.enter_context(meter()) for meter in _meters()}
-        stack.enter_context(_calls_into(seen))
+        work = {meter.__name__: stack.enter_context(meter()) for meter in _meters(is_metered)}
+        # Tracing is slow, and the actions of one batch run much the same code.
+        seen.reached = observations[0].reached
+        if len(observations) == 1:
+            stack.enter_context(_calls_into(seen))
         try:
             yield
         except BaseException as error:  # noqa: BLE001  A command may end in SystemExit, a check in pytest's Failed.
@@ -63,18 +68,20 @@ def action(watched: list[str]) -> Iterator[None]:
             seen.values.update(list(flatten(expression, eval(expression, scope)))[:MAX_VALUES])
 
 
-def _meters() -> list[Any]:
+def _meters(with_queries: bool) -> list[Any]:
+    queries: list[Any] = [meters.sqlite_statements]
     if "django.db" in sys.modules:
-        return [meters.pauses, meters.django_queries, meters.django_scans]
-    if "sqlalchemy" in sys.modules:
-        return [meters.pauses, meters.sqlalchemy_queries, meters.sqlalchemy_scans, meters.unreturned_connections]
-    return [meters.pauses, meters.sqlite_statements]
+        queries = [meters.django_queries, meters.django_plans]
+    elif "sqlalchemy" in sys.modules:
+        queries = [meters.sqlalchemy_queries, meters.sqlalchemy_plans]
+    pools = [meters.unreturned_connections] if "sqlalchemy" in sys.modules else []
+    return [meters.pauses, *pools, *(queries if with_queries else [])]
 
 
 def _readings(readings: Any) -> Any:
     if isinstance(readings, dict):
         return {name: _readings(items) for name, items in readings.items()}
-    return [item if isinstance(item, int | float) else str(item)[:200] for item in readings[:MAX_VALUES]]
+    return [item if isinstance(item, int | float) else str(item)[:2000] for item in readings[:MAX_VALUES]]
 
 
 @contextlib.contextmanager

@@ -1,33 +1,21 @@
 """Sets a script's run at the deployed revision against two at a healthy one, and says what a test should assert."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
 from inquest.domain.masking import mask_json
+from inquest.lab.replay.check import Check
 from inquest.lab.replay.probe import meters
 from inquest.lab.replay.probe.clues import Lead, is_id_key
 from inquest.lab.replay.probe.literals import literal
 from inquest.lab.replay.probe.script import Observation, Script
+from inquest.lab.replay.work import more_work
 
 MAX_VALUE_CHECKS = 3
 _OUTCOME_KEY = re.compile(r"status|state|ok|result|success|handled")
-
-
-@dataclass(frozen=True)
-class Check:
-    assertion: str
-    contrast: str = ""
-    """In words, how the deployed revision breaks it. Empty when it only confirms the healthy result."""
-    topic: str = "wrong"
-    subject: str = ""
-    """The expression whose value differs."""
-    fixture: str = ""
-    meter: Callable[[], Any] | None = None
-    variable: str = ""
-    """The name that the assertion gives to the meter's readings."""
 
 
 @dataclass
@@ -61,7 +49,7 @@ class Contrast:
             and deployed[name] != value
             and not (is_id_key(_label(name)) and deployed[name] is not None)
         ]
-        return [*self._lost_equalities(), *changed, *self._more_work()]
+        return [*self._lost_equalities(), *changed, *more_work(self.healthy, self.deployed)]
 
     def confirmations(self) -> list[Check]:
         """The healthy result, in the values least likely to have been changed on purpose since."""
@@ -105,45 +93,6 @@ class Contrast:
                     f"assert {name} == {twin}", f"the second answer has another {_label(name)}", "duplicate", name
                 )
 
-    def _more_work(self) -> Iterator[Check]:
-        for meter, variable, expression, kind in _MEASURES:
-            before, after = (_reading(each, meter, kind) for each in (self.healthy, self.deployed))
-            if kind == "queries" and len(after) >= max(2 * len(before), len(before) + 5) and before:
-                limit = min(len(before) + 2, len(after) - 1)
-                contrast = f"it runs {len(after)} queries, not {len(before)}"
-                yield Check(f"assert len({expression}) <= {limit}", contrast, "slow", "", "", meter, variable)
-            queried = " ".join(_reading(self.healthy, _QUERIES_OF.get(meter, meter), "queries"))
-            for table in sorted(set(after) - set(before)) if kind == "scans" else ():
-                if re.search(rf"\b{re.escape(re.sub(r'_[0-9]+$', '', table))}\b", queried):
-                    contrast = f"it reads the whole table {table}, where it used an index"
-                    yield Check(
-                        f"assert {literal(table)} not in {expression}", contrast, "slow", "", "", meter, variable
-                    )
-            if kind == "held" and after and not before:
-                contrast = "it never returns its connection to the pool"
-                yield Check(f"assert len({expression}) == 0", contrast, "exhausted", "", "", meter, variable)
-            if kind == "pauses" and sum(before) >= 0.05 and sum(after) <= sum(before) / 10:
-                contrast = f"it waits {sum(after):.2g} s between attempts, not {sum(before):.2g} s"
-                yield Check(
-                    f"assert sum({expression}) >= {sum(before) / 5:.2g}", contrast, "retries", "", "", meter, variable
-                )
-
-
-_MEASURES: list[tuple[Callable[[], Any], str, str, str]] = [
-    (meters.sqlalchemy_queries, "queries", "queries", "queries"),
-    (meters.django_queries, "queries", "queries", "queries"),
-    (meters.sqlite_statements, "work", 'work["queries"]', "queries"),
-    (meters.sqlalchemy_scans, "scanned", "scanned", "scans"),
-    (meters.django_scans, "scanned", "scanned", "scans"),
-    (meters.sqlite_statements, "work", 'work["scans"]', "scans"),
-    (meters.unreturned_connections, "unreturned", "unreturned", "held"),
-    (meters.pauses, "waited", "waited", "pauses"),
-]
-_QUERIES_OF: dict[Any, Any] = {
-    meters.sqlalchemy_scans: meters.sqlalchemy_queries,
-    meters.django_scans: meters.django_queries,
-}
-
 
 def silence(lead: Lead, script: Script, seen: Observation) -> list[Check]:
     """That the logged complaint is gone, where the code catches the failure and only logs it."""
@@ -169,11 +118,6 @@ def silence(lead: Lead, script: Script, seen: Observation) -> list[Check]:
     return (
         [Check(f'assert {text} not in "".join(capfd.readouterr())', contrast, fixture="capfd")] if has_fixtures else []
     )
-
-
-def _reading(seen: Observation, meter: Callable[[], Any], kind: str) -> list[Any]:
-    readings = seen.work.get(meter.__name__, [])
-    return list(readings.get(kind, []) if isinstance(readings, dict) else readings)
 
 
 def _equals(expression: str, value: Any) -> str:
