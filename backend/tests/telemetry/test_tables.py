@@ -1,4 +1,5 @@
 import csv
+import gzip
 from datetime import date, datetime
 
 import pytest
@@ -35,6 +36,7 @@ def load(connection, tmp_path):
         CLEAN,
         CLEAN.encode("utf-16"),
         CLEAN.encode("cp1252"),
+        gzip.compress(CLEAN.replace("\n", "\r\n").encode("utf-8-sig"), mtime=0),
         "day;name;amount\n13.03.2024;Zoë;1.234,5\n14.03.2024;Al;-2\n",
         'day,name,amount\n3/13/24,Zoë,"$1,234.50"\n3/14/24,Al,(2)\n',
         "sep=|\nday|name|amount\n13 Mar 2024| Zoë |1 234,5\n14-Mar-2024|Al|−2\n",

@@ -15,12 +15,13 @@ _STRENGTH: dict[Kind, float] = {"resource": 0.8, "traffic": 0.3, "other": 0.1}
 _SILENT_STEPS = 3
 
 
-def metric_findings(shifts: list[Shift], graph: CallGraph) -> list[Finding]:
+def metric_findings(shifts: list[Shift], graph: CallGraph, silent: list[Finding]) -> list[Finding]:
     requests = _requests(shifts)
     served = [shift for shift in shifts if shift.signal.service and not shift.signal.is_outgoing]
-    findings = []
+    findings = list(silent)
     for kind in ("latency", "errors"):
-        findings += _origins(_clearest([s for s in served if s.signal.kind == kind]), requests, graph)
+        clearest = _clearest([shift for shift in served if shift.signal.kind == kind])
+        findings += _origins(clearest, requests, graph, {finding.service for finding in silent})
     findings += [_strain(s) for s in shifts if s.signal.kind in _STRENGTH and s.deviations >= CLEAR]
     return findings
 
@@ -51,7 +52,7 @@ def _clearest(shifts: list[Shift]) -> list[Shift]:
     return list({(shift.signal.service, shift.signal.host): shift for shift in ordered}.values())
 
 
-def _origins(shifts: list[Shift], requests: dict[str, float], graph: CallGraph) -> Iterator[Finding]:
+def _origins(shifts: list[Shift], requests: dict[str, float], graph: CallGraph, silent: set[str]) -> Iterator[Finding]:
     """Extra seconds and extra failures add up along calls, so a service owns what its callees do not account for."""
     moved = [shift for shift in shifts if shift.certainty > 0]
     usual_rate = float(np.median(list(requests.values()))) if requests else 1.0
@@ -59,8 +60,9 @@ def _origins(shifts: list[Shift], requests: dict[str, float], graph: CallGraph) 
     for shift in moved:
         service = shift.signal.service
         burdens[service] = max(burdens[service], _burden(shift, requests.get(service, usual_rate)))
-    measured = {shift.signal.service for shift in shifts}
+    measured = {shift.signal.service for shift in shifts} | silent
     heaviest = max(burdens.values(), default=0.0)
+    burdens |= dict.fromkeys(silent, heaviest)
     for shift in moved:
         service = shift.signal.service
         if not (burden := burdens[service]):
@@ -70,7 +72,7 @@ def _origins(shifts: list[Shift], requests: dict[str, float], graph: CallGraph) 
         # Slowness and failures reach callers at once, so what was there before the trouble did not start it.
         timing = 0.5 if shift.came_earlier else 1.0
         # With no place in the call graph, an origin cannot be told from an echo.
-        placed = 0.4 if graph.calls and service not in graph.services else 1.0
+        placed = 1.0 if service in graph.services else 0.4 if len(measured) > 1 else 0.2
         yield Finding(
             service,
             shift.signal.kind,

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from itertools import product
 
 from inquest.analysis.telemetry.calls import CallGraph, SpanTree
 from inquest.analysis.telemetry.deviations import deviation_findings
@@ -49,14 +50,16 @@ def survey_telemetry(
             return survey
         period = Period(onset, until)
 
+    # Without a call graph, any other service may be one that the reported one depends on.
+    assumed = CallGraph(product(symptom.services, services - {"", *symptom.services}))
     shifts = [shift for signal in metrics if (shift := shift_of(signal, period))]
-    findings = [*metric_findings(shifts, graph), *silences(metrics, period)]
+    findings = metric_findings(shifts, graph if graph.calls else assumed, list(silences(metrics, period)))
     slow = slowness_findings(tree, period, consumers(findings))
     findings += slow + deviation_findings(tree, logs_around(period), period, slow)
     paths = {end: path for start in symptom.services for end, path in graph.paths_from(start).items()}
     unmapped = {finding.service for finding in findings} - graph.services
     findings = relevant(findings, symptom, paths.keys() | unmapped, requests)
-    verdict = judge(symptom, metrics + traced, [f for f in findings if f.service in paths], period)
+    verdict = judge(symptom, metrics + traced, [f for f in findings if f.service in paths or not graph.calls], period)
 
     survey.symptom_is_real, survey.symptom_quote = verdict.is_real, " ".join(verdict.line.split())
     survey.chart = _chart(verdict.signal, period) if verdict.signal else None

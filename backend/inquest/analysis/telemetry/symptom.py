@@ -18,6 +18,7 @@ _WORDS: dict[Kind, str] = {
     "traffic": r"traffic|throughput|request.rate|flood\w*",
 }
 _GENERIC_PARTS = {"service", "svc", "api", "app", "server", "web", "ts"}
+_SERVICE_NAME = re.compile(r"(?i)\b(?!(?:the|our|an?|this|my|whole) )\w{1,40}[-_ ](service|svc|api|worker|db)\b")
 _CHRONIC_FAILURES = 0.05
 _A_TRACE = 0.5
 _DOUBTFUL = 2.0
@@ -30,7 +31,8 @@ class Symptom:
     """Empty when the description names nothing that telemetry measures."""
     services: list[str]
     """Those that it names, or else the ones that users call."""
-    is_named: bool
+    uncovered: str | None = None
+    """A service that it names and of which there is no data."""
 
     def shows_in(self, signal: Signal) -> bool:
         is_served = signal.service in self.services and not signal.is_outgoing
@@ -50,7 +52,9 @@ def read_symptom(description: str, services: Collection[str], entries: Collectio
     named = [service for service in services if service and _mentions(description, service)]
     named = [name for name in named if not any(name != other and name in other for other in named)]
     named = named or [service for service in services if (core := _core(service)) and _mentions(description, core)]
-    return Symptom(kinds, sorted(named or set(entries) & set(services) or services), bool(named))
+    uncovered = None if named else _SERVICE_NAME.search(description)
+    watched = sorted(named or set(entries) & set(services) or services)
+    return Symptom(kinds, watched, uncovered[0] if uncovered else None)
 
 
 def _mentions(description: str, name: str) -> bool:
@@ -101,6 +105,8 @@ def judge(symptom: Symptom, signals: list[Signal], causes: list[Finding], period
     if cause and cause.weight >= CONVINCING:
         # A fault on one route is diluted in the totals of the service that users call.
         return Verdict(True, f"The symptom is real, though faint in the totals: {cause.line}", signal)
+    if symptom.uncovered:
+        return Verdict(None, f"The symptom cannot be judged: there are no metrics or traces of {symptom.uncovered}")
     unmeasured = set(symptom.kinds) - {shift.signal.kind for shift in shifts}
     where = ", ".join(filter(None, symptom.services[:3])) or "the system"
     if worst is None or unmeasured:
