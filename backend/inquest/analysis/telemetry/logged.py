@@ -3,7 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from inquest.analysis.telemetry.calls import SpanTree, end_of
 from inquest.analysis.telemetry.findings import Finding, Period, certainty_of, excerpt, ramp
@@ -11,6 +11,7 @@ from inquest.domain.logs import LogRecord
 from inquest.sources.telemetry.records import Span
 
 _MIN_BASELINE = 5
+_DISTINCT_OPENING = 24
 _LEVEL_STRENGTH = {"warning": 0.4, "error": 0.9, "critical": 0.9}
 
 Logged = tuple[float, LogRecord]
@@ -35,7 +36,17 @@ def log_findings(tree: SpanTree, records: list[LogRecord], period: Period) -> It
     for service, logged in services.items():
         yield from _new_errors(service, logged, period)
         spans = [span for span in served.get(service, []) if span.trace_id in known]
-        yield from _skipped_steps(service, _requests(logged, spans), period)
+        yield from _skipped_steps(service, _requests(_by_statement(logged), spans), period)
+
+
+def _by_statement(logged: list[Logged]) -> list[Logged]:
+    """One statement that prints lists of varying length gives many templates, which all open with the same words."""
+    openings: dict[str, str] = {}
+    for _, record in logged:
+        if record.template not in openings:
+            opening = " ".join(record.message.split()[:3])
+            openings[record.template] = opening if len(opening) >= _DISTINCT_OPENING else record.template
+    return [(time, replace(record, template=openings[record.template])) for time, record in logged]
 
 
 def _requests(logged: list[Logged], spans: list[Span]) -> dict[str, _Request]:

@@ -71,13 +71,14 @@ def _origins(shifts: list[Shift], requests: dict[str, float], graph: CallGraph, 
         explained = ramp(sum(callees.values()) / burden, 0.1, 0.7)
         # Slowness and failures reach callers at once, so what was there before the trouble did not start it.
         timing = 0.5 if shift.came_earlier else 1.0
+        size = ramp(shift.factor, 1, 2) if shift.signal.kind == "latency" else 1.0
         # With no place in the call graph, an origin cannot be told from an echo.
         placed = 1.0 if service in graph.services else 0.4 if len(measured) > 1 else 0.2
         yield Finding(
             service,
             shift.signal.kind,
             "metrics",
-            strength=timing * shift.certainty * math.sqrt(burden / heaviest),
+            strength=timing * size * shift.certainty * math.sqrt(burden / heaviest),
             sentence=shift.sentence,
             own=placed * (1 - 0.9 * explained),
             echo_of=max(callees, key=lambda callee: callees[callee]) if explained else None,

@@ -85,7 +85,7 @@ def signals_of(series: list[MetricSeries]) -> list[Signal]:
     signals = [_signal(one) for one in series if not one.name.endswith(("_bucket", "_created"))]
     signals = [signal for signal in _with_means(signals) if len(signal.times)]
     requests: defaultdict[tuple[str, str | None, str], list[Signal]] = defaultdict(list)
-    others = []
+    others: list[Signal] = []
     for signal in signals:
         is_count = signal.kind == "traffic"
         (requests[signal.service, signal.host, signal.name] if is_count else others).append(signal)
