@@ -72,7 +72,7 @@ def render_result(result: SuiteResult) -> str:
         f"{' with uncommitted changes' if result.dirty else ''}. Reasoner: {result.reasoner}. {result.machine}."
     )
     if result.failures:
-        parts += ["Failures:", "\n".join(f"- {_cell(failure)}" for failure in result.failures)]
+        parts += ["Failures:", "\n".join(f"- {_plain(failure)}" for failure in result.failures)]
     if result.cases:
         parts += [f"<details><summary>All {len(result.cases)} cases</summary>", _cases(result.cases), "</details>"]
     return "\n\n".join(parts)
@@ -92,4 +92,8 @@ def _cell(value: object) -> str:
     if isinstance(value, bool):
         return "yes" if value else "**no**"
     text = "" if value is None else f"{value:g}" if isinstance(value, float) else str(value)
-    return " ".join(text.split()).replace("|", "\\|").replace("<", "&lt;")
+    return _plain(text).replace("|", "\\|")
+
+
+def _plain(text: str) -> str:
+    return " ".join(text.split()).replace("<", "&lt;")

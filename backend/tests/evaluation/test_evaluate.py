@@ -57,12 +57,13 @@ def test_the_page_shows_misses_failures_and_uncommitted_code(repo):
     (repo.path / "code.py").write_text("a = 2\n")
     measurement = Measurement(
         figures=[Figure(name="Found", value=1, out_of=2, target=2, method="By counting.")],
-        cases=[CaseRow(id="one", values={"Found": False}, failures=["said <b>a|b</b>"])],
+        cases=[CaseRow(id="one", values={"Found": False, "Said": "a|b"}, failures=["said <b>a|b</b>"])],
     )
     publish(stamp(measurement, code_state(repo.path), suite="s", title="S", description="", command="c"), repo.path)
     page = (repo.path / PAGE).read_text()
     assert "| Found | 1/2 | at least 2/2 (**missed**) | By counting. |" in page
-    assert "- one: said &lt;b>a\\|b&lt;/b>" in page
+    assert "- one: said &lt;b>a|b&lt;/b>" in page
+    assert "| one | **no** | a\\|b |" in page
     assert f"`{commit[:10]}` with uncommitted changes" in page
 
     repo.git("checkout", "code.py")
