@@ -5,8 +5,9 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from inquest.domain.incident import Incident
-from inquest.settings.config import Config
+from inquest.domain.incident import Incident, Window
+from inquest.service.context import Context
+from inquest.service.inputs import parse_window
 from inquest.settings.project import Project
 from inquest.tools.registry import Registry
 from inquest.tools.workspace import Workspace
@@ -16,9 +17,9 @@ _FRESH_SECONDS = 120
 
 
 class Toolbox:
-    def __init__(self, config: Config, project: Project) -> None:
+    def __init__(self, context: Context, project: Project) -> None:
         self.project = project
-        self._config = config
+        self._context = context
         self._lock = threading.Lock()
         self._users = 0
         self._open()
@@ -40,6 +41,8 @@ class Toolbox:
         self._registry.workspace.cleanup.close()
 
     def _open(self) -> None:
-        incident = Incident(description="", project=self.project.name)
-        self._registry = Registry(Workspace(self._config, self.project, incident))
+        since, until = parse_window(self.project, self._context.default_since, self._context.default_until)
+        incident = Incident(description="", project=self.project.name, since=since, until=until)
+        window = Window(since=since, until=until, basis="given" if since else "unknown")
+        self._registry = Registry(Workspace(self._context.config, self.project, incident, window))
         self._opened = time.monotonic()

@@ -7,6 +7,7 @@ import pytest
 
 from inquest.domain.evidence import ToolCall
 from inquest.domain.incident import Incident
+from inquest.tools.live import live_logs
 from inquest.tools.registry import Registry
 from tests.support.investigating import investigate
 from tests.support.kubernetes import READER_TOKEN, kubernetes, now
@@ -99,6 +100,16 @@ def test_the_tools_read_pods_and_logs_of_the_configured_namespaces_only(shop):
     assert "Wrong arguments" in call(shop, "read_pod_log", pod="../secrets/db").receipt.output
 
 
+def test_pod_logs_are_records_and_a_discarded_log_does_not_cost_the_others(cluster):
+    cluster.namespace("jobs")
+    for name, log in (("archiver", None), ("worker", "ERROR queue is gone")):
+        cluster.pod(cluster.rollout("jobs", name, 1, image=name), crashing())
+        cluster.previous_logs[name] = log
+    [record] = live_logs(workspace_with(sources(cluster, "jobs"))).readings[0].items
+    assert (record.service, record.level, record.message) == ("worker", "error", "queue is gone")
+    assert record.fields["host"] == "node-a"
+
+
 def test_a_crash_loop_is_traced_to_its_config_map(cluster):
     cluster.namespace("billing")
     path = "/api/v1/namespaces/billing/configmaps"
@@ -160,3 +171,25 @@ def test_the_wrong_namespace_and_expired_events_are_gaps(cluster, shop):
     report = investigate(yesterday, sources=shop)
     assert report.outcome == "inconclusive"
     assert "Kubernetes events have expired" in [gap.what for gap in report.gaps]
+
+
+def test_a_stateful_set_that_cannot_pull_its_new_image_and_was_scaled(cluster):
+    cluster.namespace("store")
+    owner = [{"apiVersion": "apps/v1", "kind": "StatefulSet", "name": "ledger", "uid": "ledger"}]
+    for number, image in enumerate(["ledger:4", "ledger:5-typo"], 1):
+        spec = {"containers": [{"name": "app", "image": image}]}
+        metadata = {"name": f"ledger-5c{number}", "labels": {"controller.kubernetes.io/hash": f"5c{number}"}}
+        revision = {"metadata": {**metadata, "ownerReferences": owner}, "revision": number}
+        revision["data"] = {"spec": {"template": {"$patch": "replace", "spec": spec}}}
+        cluster.create("/apis/apps/v1/namespaces/store/controllerrevisions", revision)
+    metadata = {"name": "ledger-0", "labels": {"controller-revision-hash": "ledger-5c2"}, "ownerReferences": owner}
+    waiting = {"name": "app", "state": {"waiting": {"reason": "ImagePullBackOff"}}}
+    cluster.create(
+        "/api/v1/namespaces/store/pods", {"metadata": metadata, "spec": spec}, {"containerStatuses": [waiting]}
+    )
+    autoscaler = {"kind": "HorizontalPodAutoscaler", "metadata": {"name": "ledger", "namespace": "store"}}
+    cluster.event(autoscaler, "SuccessfulRescale", "New size: 1", kind="Normal")
+    report = investigate("The ledger is down", sources=sources(cluster, "store"))
+    assert "StatefulSet ledger in namespace store cannot start (ImagePullBackOff)" in report.root_cause.summary
+    assert "from ledger:4 to ledger:5-typo" in report.root_cause.summary
+    assert [change.kind for change in report.timeline] == ["image", "scaling"]

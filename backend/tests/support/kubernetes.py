@@ -24,8 +24,9 @@ def now():
 class Cluster:
     def __init__(self, url, ca_file):
         self.url, self.ca_file = url, ca_file
+        self._started = now()
         self.previous_logs = {}
-        """By workload."""
+        """By workload; None for one that the node has discarded."""
         self.kubelet = FakeServer(self._serve_log)
 
     def request(self, method, path, body=None, token=_ADMIN_TOKEN, agent="kubectl"):
@@ -95,8 +96,10 @@ class Cluster:
 
     def _serve_log(self, request):
         workload = request.path.split("/")[3].split("-")[0]
+        if "previous" in request.query and self.previous_logs.get(workload, "") is None:
+            return Reply("previous terminated container not found", 400)
         lines = self.previous_logs.get(workload, "").splitlines() if "previous" in request.query else []
-        stamp = f"{now()} " if "timestamps" in request.query else ""
+        stamp = f"{self._started} " if "timestamps" in request.query else ""
         return Reply("".join(f"{stamp}{line}\n" for line in lines))
 
 

@@ -35,5 +35,5 @@ def serve_mcp(
     from inquest.mcp.server import ToolServer
 
     chosen = choose_project(context, user, project, "viewer")
-    toolbox = request.state.toolboxes.setdefault(chosen.name, Toolbox(context.config, chosen))
+    toolbox = request.state.toolboxes.setdefault(chosen.name, Toolbox(context, chosen))
     return McpResponse(ToolServer(context, user, toolbox, group or []))

@@ -1,5 +1,6 @@
 """The Kubernetes API. It lists a fixed set of resources; Secrets are not among them."""
 
+from collections.abc import Container
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import partial
@@ -20,7 +21,7 @@ _MAX_OBJECTS = 5_000
 _PAGE_SIZE = 500
 _MAX_LOGS = 40
 _MAX_LOG_BYTES = 4 * 2**20
-_REVISION_LABELS = ("pod-template-hash", "controller-revision-hash")
+_REVISION_LABELS = ("pod-template-hash", "controller-revision-hash", "controller.kubernetes.io/hash")
 # A ConfigMap's values are not needed, and some teams keep secrets in them.
 _ONLY_METADATA = {"Accept": "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1"}
 
@@ -73,9 +74,11 @@ def read_cluster(settings: KubernetesSettings) -> Cluster:
     return cluster
 
 
-def read_log(http: HttpSource, namespace: str, pod: str, **options: str | int | bool | None) -> str:
+def read_log(
+    http: HttpSource, namespace: str, pod: str, accept: Container[int] = (), **options: str | int | bool | None
+) -> str:
     path = f"/api/v1/namespaces/{quote(namespace, safe='')}/pods/{quote(pod, safe='')}/log"
-    return http.request("GET", path, params={**options, "limitBytes": _MAX_LOG_BYTES}).text
+    return http.request("GET", path, params={**options, "limitBytes": _MAX_LOG_BYTES}, accept=accept).text
 
 
 def read_logs(settings: KubernetesSettings, period: Period, limit: int) -> Page[LogRecord]:
@@ -145,6 +148,7 @@ def _entries(http: HttpSource, pod: Object, container: str, previous: bool, peri
         http,
         pod["metadata"]["namespace"],
         name,
+        accept=(400, 404),
         container=container,
         previous=previous,
         timestamps=True,
@@ -152,7 +156,7 @@ def _entries(http: HttpSource, pod: Object, container: str, previous: bool, peri
         tailLines=lines,
     )
     fields = {"pod": name, "host": pod["spec"].get("nodeName")}
-    # When a log is gone, the node says so in a line that has no time.
+    # When a log is gone, the answer says so in a line that has no time.
     stamped = [line.partition(" ") for line in text.split("\n") if line[:4].isdigit() and " " in line]
     return [
         Entry(from_iso(time), line, workload_of(pod)[1], None, fields, f"{name}/{container}/{previous}")

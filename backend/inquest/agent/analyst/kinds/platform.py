@@ -42,8 +42,14 @@ def _sickness(case: CaseFile, workload: SickWorkload) -> Lead:
         subjects=subjects,
         strength=_relevance(case, workload),
         mitigation=f"Raise the memory limit of {workload.name}." if workload.ailment == "out_of_memory" else "",
-        quotes=[_quote(case, text, f"{workload.name} is unhealthy.") for text in workload.quotes],
+        quotes=[_quote(case, text, _what_it_shows(text, workload)) for text in workload.quotes],
     )
+
+
+def _what_it_shows(quote: str, workload: SickWorkload) -> str:
+    if workload.last_words and workload.last_words in quote:
+        return f"What {workload.name} logged before it ended."
+    return f"Kubernetes reports {workload.name} as unhealthy."
 
 
 def _relevance(case: CaseFile, workload: SickWorkload) -> float:
