@@ -20,7 +20,7 @@ from inquest.llm.tokens import estimate_tokens, was_truncated
 from inquest.llm.transport import Transport, UnreachableError
 from inquest.llm.wire import Completion, Dialect, Request, decode, encode
 
-ASSUMED_WINDOW = 8000
+_ASSUMED_WINDOW = 8000
 _SMALLEST_WINDOW = 1024
 _LARGEST_PROMPT = 12_000
 _LARGEST_REPLY = 16_000
@@ -50,6 +50,7 @@ class Connection:
         self._run = run
         self._window = endpoint.settings.context_window or endpoint.preset.context_window
         self._failures = 0
+        self._has_worked = False
         self._thinks_at_length = False
         self._dialect = Dialect.of(endpoint)
         self._has_called_natively = False
@@ -57,7 +58,7 @@ class Connection:
     @property
     def room(self) -> int:
         """Tokens for a prompt. The rest of the window is for the reply, and for the estimate's error."""
-        return min(_LARGEST_PROMPT, (self._window or ASSUMED_WINDOW) * 7 // 10)
+        return min(_LARGEST_PROMPT, (self._window or _ASSUMED_WINDOW) * 7 // 10)
 
     def answer(self, step: str, prompt: Prompt, question: Question, limit: int | None) -> Any:
         if self.fault:
@@ -76,18 +77,16 @@ class Connection:
                     continue
                 problem, correction, chances = str(error), _correction(completion, error), chances - 1
             else:
-                self._failures = 0
+                self._failures, self._has_worked = 0, True
                 return answer
-        self._failures += 1
-        failure = f"{self.endpoint.model} gave no usable reply (it was told: {mask(problem.splitlines()[0])[:200]})"
-        if self._failures >= _FAILURES_BEFORE_RETIRING:
-            self.fault = f"{failure}, {self._failures} times running; check {self.endpoint.setting('name')}."
-        raise ModelError(self.fault or f"{failure}.")
+        told = problem.splitlines()[0][:200].rstrip(".")
+        setting = self.endpoint.setting("name")
+        raise self._failed(f"{self.endpoint.model} gave no usable reply ({told}); if that lasts, change {setting}.")
 
     def _whole(self, completion: Completion) -> Completion:
         if completion.is_cut_off:
             self._thinks_at_length = True
-            raise UnusableReplyError("Your reply was cut off at the length limit. Answer more briefly.")
+            raise UnusableReplyError("The reply was cut off at the length limit, and must be briefer.")
         return completion
 
     def _complete(
@@ -112,7 +111,7 @@ class Connection:
         task = mask("\n\n".join(filter(None, [prompt.task, correction, form.rule])))
         task = fit(task.encode(errors="replace").decode(), room - overhead)
         size = overhead + estimate_tokens(task)
-        window = self._window or ASSUMED_WINDOW
+        window = self._window or _ASSUMED_WINDOW
         if size > window * 0.9:
             raise ModelError(f"The prompt does not fit {window:,} tokens; enlarge the window and model.context_window.")
         # A model that thinks before it answers may need more than an assumed window leaves.
@@ -127,7 +126,8 @@ class Connection:
         try:
             completion = decode(self.transport.post(path, body, min(run.timeout, left), min(run.patience, left)))
         except UnreachableError as error:
-            raise self._retired(str(error)) from error
+            # One slow reply from a server that works is no reason to give it up.
+            raise (self._failed if self._has_worked else self._retired)(str(error)) from error
         finally:
             run.budget.spend_time(time.monotonic() - started)
         if completion is None:
@@ -141,7 +141,7 @@ class Connection:
 
     def _learn(self, refusal: Refusal, request: Request, size: int) -> None:
         if refusal.is_overflow and not refusal.is_quota:
-            asked = min(self._window or ASSUMED_WINDOW, size + request.reply_tokens)
+            asked = min(self._window or _ASSUMED_WINDOW, size + request.reply_tokens)
             is_news = refusal.window is not None and refusal.window < (self._window or size + request.reply_tokens)
             self._window = refusal.window if is_news else asked * 2 // 3
         elif fault := refusal.adapt(self.endpoint, self._dialect, request):
@@ -157,10 +157,14 @@ class Connection:
             "window (OLLAMA_CONTEXT_LENGTH for Ollama), or state the real one in model.context_window."
         )
         self._run.add_gap(Gap(what="The model did not see all of a prompt", why=why))
-        if not _SMALLEST_WINDOW <= read < (self._window or ASSUMED_WINDOW):
+        if not _SMALLEST_WINDOW <= read < (self._window or _ASSUMED_WINDOW):
             return False
         self._window = read
         return True
+
+    def _failed(self, failure: str) -> ModelError:
+        self._failures += 1
+        return self._retired(failure) if self._failures >= _FAILURES_BEFORE_RETIRING else ModelError(mask(failure))
 
     def _retired(self, fault: str) -> ModelError:
         self.fault = mask(fault)

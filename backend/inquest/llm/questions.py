@@ -88,7 +88,7 @@ class ToolQuestion:
         written = completion.calls or calls_in(completion.text)
         if written is None:
             fault = ToolsIgnoredError if form.tools else UnusableReplyError
-            raise fault("Your reply held no tool call.")
+            raise fault("The reply held no tool call.")
         calls, faults = [], []
         for raw in written:
             try:

@@ -42,12 +42,12 @@ def json_objects(text: str) -> Iterator[dict[str, Any]]:
 def parse(text: str, shape: type[Shape]) -> Shape:
     """The last object that has the shape: chatter tends to show a draft or the format before the answer."""
     fields = shape.model_fields.keys()
-    problem = f"Your reply held no complete JSON object with the fields {', '.join(fields)}."
+    problem = "The reply held no complete JSON object of the required shape."
     for value in reversed([found for found in json_objects(text) if found.keys() & fields]):
         try:
             return _validated(value, shape)
         except ValidationError as error:
-            problem = f"Your JSON did not have the required shape: {describe(error)}."
+            problem = f"The JSON did not have the required shape: {describe(error)}."
     raise UnusableReplyError(problem)
 
 

@@ -110,7 +110,7 @@ def _letters(name: str) -> str:
 
 def _from_object(value: Json) -> RawCall:
     call = value["function"] if isinstance(value.get("function"), dict) else value
-    arguments = next((call[key] for key in ("arguments", "parameters", "args", "input") if key in call), {})
+    arguments: object = next((call[key] for key in ("arguments", "parameters", "args", "input") if key in call), {})
     if isinstance(arguments, dict) and _REASON in call:
         arguments = {_REASON: call[_REASON], **arguments}
     return RawCall(call.get("tool") or call.get("name"), arguments)

@@ -1,5 +1,7 @@
 """The client against a scripted server: replies, refusals, fallbacks and caps."""
 
+import json
+
 import pytest
 from pydantic import BaseModel, Field
 
@@ -115,9 +117,9 @@ def test_a_closed_port_is_not_waited_for(pauses):
 
 
 def test_a_server_that_hangs_is_given_up():
-    with ModelServer(lambda asked: server.closing.wait()) as server:  # noqa: SIM117
-        with pytest.raises(ModelError, match="INQUEST_MODEL_TIMEOUT"):
-            ask(server, timeout=0.2, max_seconds=600)
+    server = ModelServer(lambda asked: server.closing.wait())
+    with server, pytest.raises(ModelError, match="INQUEST_MODEL_TIMEOUT"):
+        ask(server, timeout=0.2, max_seconds=600)
 
 
 @pytest.mark.parametrize(
@@ -281,3 +283,12 @@ def test_secrets_are_masked_in_every_part_of_a_request():
     sent = b"".join(request.body for request in server.requests).decode()
     assert token not in sent
     assert "s3cretvalue" not in sent
+
+
+def test_many_tools_still_fit_a_small_first_request():
+    schema = {"properties": {name: {"type": "string"} for name in ("query", "since", "until")}}
+    tools = [ToolSpec(f"server_tool_{number}", "Looks something up. " * 5, schema) for number in range(60)]
+    with ModelServer({"calls": []}) as server:
+        assert open_model(server.config()).choose_tools("explore", LONG_PROMPT, tools, limit=3000) == []
+    assert server.asked[0].tokens <= 3000
+    assert "server_tool_59" in json.dumps(server.asked[0].body)

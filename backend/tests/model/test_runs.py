@@ -9,6 +9,8 @@ from inquest.domain.incident import Incident
 from inquest.service import investigations
 from inquest.service.context import open_context
 from inquest.service.execution import Execution
+from inquest.settings.config import Config
+from inquest.settings.environment import Environment
 from tests.support.billing import DESCRIPTION, FAULTY_LINE, build_billing, investigate
 from tests.support.http import Reply
 from tests.support.investigating import ENGINEER
@@ -22,6 +24,12 @@ SEARCH = ("search_logs", {"pattern": "KeyError"})
 @pytest.fixture(scope="module")
 def billing(tmp_path_factory):
     return build_billing(tmp_path_factory.mktemp("billing"))
+
+
+@pytest.fixture(scope="module")
+def analysts_conclusion(billing, tmp_path_factory):
+    config = Config(environment=Environment(home=tmp_path_factory.mktemp("home")))
+    return conclusion(investigate(billing.project, config)[0])
 
 
 def run(project, *script, window=8192, **settings):
@@ -75,14 +83,14 @@ def test_a_run_that_reads_all_it_can_fits_8k_and_starts_under_3000_tokens(tmp_pa
         (refusal(401, "No"), "INQUEST_MODEL_API_KEY"),
     ],
 )
-def test_a_useless_endpoint_leaves_the_analysts_report(reply, why, billing):
+def test_a_useless_endpoint_leaves_the_analysts_report(reply, why, billing, analysts_conclusion):
     report, _, _ = run(billing.project, reply)
-    assert conclusion(report) == conclusion(investigate(billing.project)[0])
+    assert conclusion(report) == analysts_conclusion
     assert report.reasoner == "analyst"
     assert any("analyst stood in" in gap.what and why in gap.why for gap in report.gaps)
 
 
-def test_well_formed_nonsense_leaves_the_analysts_report(billing):
+def test_well_formed_nonsense_leaves_the_analysts_report(billing, analysts_conclusion):
     fact = {"receipt": "R1", "quote": "lorem ipsum", "shows": "Dolor."}
     sentence = {"text": "Lorem ipsum dolor.", "evidence": ["E1"]}
     script = by_step(
@@ -90,7 +98,7 @@ def test_well_formed_nonsense_leaves_the_analysts_report(billing):
         verify={"reason": "Lorem.", "verdict": "refuted", "against": [fact]},
         report={"sentences": [sentence, sentence], "mechanism": sentence},
     )
-    assert conclusion(run(billing.project, script)[0]) == conclusion(investigate(billing.project)[0])
+    assert conclusion(run(billing.project, script)[0]) == analysts_conclusion
 
 
 def test_bad_calls_are_corrected_and_leave_no_receipt(billing):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 from inquest.agent.follow_up.inquiry import Inquiry
 from inquest.analysis.words import stems
-from inquest.domain.evidence import Quote, ToolCall
+from inquest.domain.evidence import Hypothesis, Quote, ToolCall
 from inquest.domain.report import Report, Sentence
 
 _NAMED = re.compile(
@@ -13,6 +13,8 @@ _NAMED = re.compile(
     r"|((?<!\w)/\w[\w/.-]*\w|\b\w+(?:[._/]\w\w+)+|\b\d+(?:\.\d+){3}|\b[A-Z]?[a-z]+[A-Z]\w+"
     r"|\b[\w-]{2,}\d[\w-]*\b)"
 )
+_SUSPICION = re.compile(r"(?i)\b(?:could it be|is it|was it|what about) (?:the |an? |our )?([\w-]{3,40})\W*$")
+_VERDICTS = {"supported": "is supported", "refuted": "was refuted"}
 _SEARCHES = {"search_logs": "logs", "search_code": "code"}
 _TERMS = 2
 _LINES_QUOTED = 3
@@ -21,12 +23,16 @@ _LINES_QUOTED = 3
 def answer(inquiry: Inquiry) -> list[Sentence]:
     question, report = inquiry.question, inquiry.report
     asked = [topic for words, topic in _TOPICS if re.search(rf"(?i)\b(?:{words})\b", question)]
-    terms = list(dict.fromkeys(found[found.lastindex or 0] for found in _NAMED.finditer(question)))
-    hypotheses = list(_hypotheses_like(report, question))
-    if terms:
-        return [*hypotheses, *(sentence for term in terms[:_TERMS] for sentence in _search(inquiry, term))]
-    about_the_topic = next(filter(None, (list(topic(report)) for topic in asked)), [])
-    return about_the_topic or hypotheses or list(_evidence_like(report, question))
+    terms = list(dict.fromkeys(found[found.lastindex or 0] for found in _NAMED.finditer(question)))[:_TERMS]
+    if not terms and (suspicion := _SUSPICION.search(question)):
+        terms = [suspicion[1]]
+    cited = inquiry.case.cited(re.findall(r"\bE\d+\b", question))
+    sentences = [
+        *(Sentence(text=evidence.claim, evidence=[evidence.id]) for evidence in cited),
+        *(next(filter(None, (list(topic(report)) for topic in asked)), None) or _hypotheses_like(report, question)),
+        *(sentence for term in terms for sentence in _look_up(inquiry, term)),
+    ]
+    return sentences or list(_evidence_like(report, question))
 
 
 def findings(report: Report) -> list[Sentence]:
@@ -82,10 +88,14 @@ def _confidence(report: Report) -> Iterator[Sentence]:
 
 def _alternatives(report: Report) -> Iterator[Sentence]:
     others = [hypothesis for hypothesis in report.hypotheses if hypothesis.verdict != "supported"]
-    for other in others[:5]:
-        yield Sentence(text=f"{other.verdict.capitalize()}: {other.claim} {other.reason}", evidence=other.evidence)
+    yield from map(_standing_of, others[:5])
     if not others:
         yield Sentence(text="No hypothesis was refuted or left open.")
+
+
+def _extent(report: Report) -> Iterator[Sentence]:
+    first_causes = [h for h in report.hypotheses if h.verdict == "supported" and h.pattern and not h.parent]
+    return (Sentence(text=cause.claim, evidence=cause.evidence) for cause in first_causes[:2])
 
 
 def _gaps(report: Report) -> Iterator[Sentence]:
@@ -94,6 +104,7 @@ def _gaps(report: Report) -> Iterator[Sentence]:
 
 _TOPICS: list[tuple[str, Callable[[Report], Iterator[Sentence]]]] = [
     ("confiden(?:t|ce)|sure|certain|score", _confidence),
+    ("how (?:many|often) .*(?:fail|error|occur|happen|affect)\\w*|impact", _extent),
     ("ruled? out|alternatives?|what else|other (?:causes?|hypotheses)|refuted", _alternatives),
     ("gaps?|missing|unchecked|not checked?", _gaps),
     ("fix(?:ed|es)?|patch|roll ?back|revert|mitigat(?:e|ion)|do next|should (?:I|we) do", _patch),
@@ -104,10 +115,16 @@ _TOPICS: list[tuple[str, Callable[[Report], Iterator[Sentence]]]] = [
 
 
 def _hypotheses_like(report: Report, question: str) -> Iterator[Sentence]:
-    words = stems(question) - stems(report.description)
-    for hypothesis in [h for h in report.hypotheses if words & stems(h.claim)][:2]:
-        text = f"{hypothesis.verdict.capitalize()}: {hypothesis.claim} {hypothesis.reason}"
-        yield Sentence(text=text.strip(), evidence=hypothesis.evidence)
+    words = stems(question) - stems(f"{report.description} commit cause change logs")
+    best = max(report.hypotheses, key=lambda hypothesis: len(words & stems(hypothesis.claim)), default=None)
+    if best and 2 * len(words & stems(best.claim)) >= max(len(words), 1):
+        yield _standing_of(best)
+
+
+def _standing_of(hypothesis: Hypothesis) -> Sentence:
+    verdict = _VERDICTS.get(hypothesis.verdict, "was neither proven nor refuted")
+    reason = f" {hypothesis.reason}" if hypothesis.verdict == "refuted" else ""
+    return Sentence(text=f"{hypothesis.id} {verdict}: {hypothesis.claim}{reason}", evidence=hypothesis.evidence)
 
 
 def _evidence_like(report: Report, question: str) -> Iterator[Sentence]:
@@ -117,6 +134,19 @@ def _evidence_like(report: Report, question: str) -> Iterator[Sentence]:
             yield Sentence(text=evidence.claim, evidence=[evidence.id])
 
 
+def _look_up(inquiry: Inquiry, term: str) -> Iterator[Sentence]:
+    is_a_commit = any((change.commit or "").startswith(term) for change in inquiry.report.timeline)
+    return _describe_commit(inquiry, term) if is_a_commit and len(term) >= 7 else _search(inquiry, term)
+
+
+def _describe_commit(inquiry: Inquiry, commit: str) -> Iterator[Sentence]:
+    for receipt in inquiry.call([ToolCall(tool="show_diff", arguments={"commit": commit})]):
+        lines = re.findall(r"(?m)^[+-](?![+-]).*", receipt.output)[: 2 * _LINES_QUOTED]
+        quotes = [Quote(receipt=receipt.id, text=line, claim=f"Changed by {commit}.") for line in lines]
+        if cited := inquiry.cite(quotes):
+            yield Sentence(text=f"{receipt.summary.rstrip('.')}.", evidence=cited)
+
+
 def _search(inquiry: Inquiry, term: str) -> Iterator[Sentence]:
     calls = [ToolCall(tool=tool, arguments={"pattern": re.escape(term)}) for tool in _SEARCHES]
     for receipt in inquiry.call(calls):
@@ -124,6 +154,8 @@ def _search(inquiry: Inquiry, term: str) -> Iterator[Sentence]:
         lines = [line for line in receipt.output.split("\n") if term.lower() in line.lower()]
         cited = inquiry.cite([Quote(receipt=receipt.id, text=line, claim=claim) for line in lines[:_LINES_QUOTED]])
         if cited:
-            yield Sentence(text=f"{term} occurs in the {source}: {receipt.summary.rstrip('.')}.", evidence=cited)
+            yield Sentence(
+                text=f"{term} occurs in the {source} ({receipt.id}: {receipt.summary.rstrip('.')}).", evidence=cited
+            )
         elif receipt.status == "empty":
             yield Sentence(text=f"A search of the {source} for {term} found nothing ({receipt.id}).")

@@ -48,7 +48,7 @@ class Inquiry:
             receipt = self.case.receipt(quote.receipt)
             if receipt and (text := locate(quote.text, receipt)):
                 ids.append(self._evidence(quote.claim, text, receipt).id)
-        return ids
+        return list(dict.fromkeys(ids))
 
     def _evidence(self, claim: str, text: str, receipt: Receipt) -> Evidence:
         if known := next((evidence for evidence in self.case.evidence if evidence.quote == text), None):

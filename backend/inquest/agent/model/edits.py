@@ -37,11 +37,11 @@ def apply_edits(edits: list[Edit], read: Callable[[str], str | None]) -> list[Ch
         files[path].after = _edited(files[path], edit)
     changed = [file for file in files.values() if file.after != (file.before or "")]
     if not changed:
-        raise UnusableReplyError("Your edits change nothing.")
+        raise UnusableReplyError("The edits change nothing.")
     for file in changed:
         # The project may use newer syntax than this interpreter knows, so only a new fault is held against an edit.
         if file.path.endswith(".py") and (fault := syntax_fault(file.after)) and not syntax_fault(file.before or ""):
-            raise UnusableReplyError(f"After your edits, {file.path} is not valid Python: {fault}.")
+            raise UnusableReplyError(f"After the edits, {file.path} is not valid Python: {fault}.")
     return changed
 
 
@@ -89,7 +89,7 @@ def _edited(file: ChangedFile, edit: Edit) -> str:
         return file.after.replace(search, replace)
     times = max(len(places), file.after.count(search))
     advice = "add neighbouring lines" if times else "copy the lines exactly as they stand"
-    raise UnusableReplyError(f"Your search text stands {times} times in {file.path}, not once; {advice}.")
+    raise UnusableReplyError(f"The search text stands {times} times in {file.path}, not once; {advice}.")
 
 
 def _line_matches(text: str, search: str) -> list[int]:

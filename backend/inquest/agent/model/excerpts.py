@@ -57,7 +57,7 @@ class Code:
     def head(self, path: str) -> list[Excerpt]:
         """The imports and constants that come before the first definition."""
         starts = [span[0] for _, span in self._definitions(path)]
-        return self._excerpt(path, 1, min([_HEAD_LINES, *(start - 1 for start in starts)]))
+        return self._excerpt(path, 1, min(_HEAD_LINES, min(starts) - 1)) if starts else []
 
     def requested(self, request: str) -> list[Excerpt]:
         """Reads `name`, `Class.method`, `path`, `path:name`, `path:line` and `path:first-last`."""

@@ -51,11 +51,21 @@ def _relevant_code(case: CaseFile, code: Code, rollback: str, broken: list[str])
     changed = [excerpt for path, line in _changed_lines(rollback) for excerpt in code.around(path, line)]
     names = list(dict.fromkeys(name.partition("[")[0] for name in broken))[:_BROKEN_TESTS_SHOWN]
     tests = [excerpt for name in names for excerpt in code.requested(name)]
-    kinds = [list(dict.fromkeys(changed)), tests, code_of_the_failure(case, code)]
-    paths = [excerpt.path for excerpt in changed] + _failing_files(case)
+    failing = [*code_of_the_failure(case, code), *_code_of_the_red_run(case, code)]
+    kinds = [list(dict.fromkeys(changed)), tests, list(dict.fromkeys(failing))]
+    paths = [excerpt.path for excerpt in [*changed, *failing]]
     heads = [excerpt for path in list(dict.fromkeys(paths))[:2] for excerpt in code.head(path)]
     whole = [excerpt for path in _failing_files(case)[:2] for excerpt in code.requested(path) if not changed]
     return [*(excerpt for turn in zip_longest(*kinds) for excerpt in turn if excerpt), *whole, *heads]
+
+
+def _code_of_the_red_run(case: CaseFile, code: Code) -> list[Excerpt]:
+    """Where there are no logs, this is the only traceback."""
+    red = case.lab.red
+    if red is None:
+        return []
+    lines = {path: re.findall(rf'{re.escape(path)}(?:", line |:)(\d+)', red.output) for path in red.files[:3]}
+    return [excerpt for path in lines for line in lines[path][:-4:-1] for excerpt in code.around(path, int(line))]
 
 
 def _failing_files(case: CaseFile) -> list[str]:
@@ -90,4 +100,4 @@ def _culprit_diff(case: CaseFile, code: Code) -> str:
 def _setback(attempt: PatchAttempt) -> str:
     suite = attempt.patch.proof.suite if attempt.patch else None
     broken = f"It breaks: {', '.join(attempt.patch.breaks[:10])}" if attempt.patch and attempt.patch.breaks else ""
-    return "\n".join(filter(None, [attempt.refusal, broken, attempt.output or (suite and suite.output)]))
+    return "\n".join(filter(None, [attempt.refusal, broken, attempt.output or (suite.output if suite else "")]))

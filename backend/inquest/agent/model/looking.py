@@ -32,7 +32,7 @@ def write_with_code(
     asked: dict[str, list[Excerpt]] = {}
 
     def ask(looks_left: int) -> Written:
-        wanted = [excerpt for found in reversed(asked.values()) for excerpt in found]
+        wanted: list[Excerpt] = [excerpt for found in reversed(asked.values()) for excerpt in found]
         shown = within([*wanted, *relevant], max(room, model.room() // 3))
         missing = [name for name, found in asked.items() if not any(a.holds(b) for a in shown for b in found)]
         prompt = brief(step, case, excerpts=shown, missing=missing, looks_left=looks_left, **variables)
