@@ -134,7 +134,7 @@ def _unpacked_chunks(path: Path, progress: Progress) -> Iterator[bytes]:
             head = stream.peek()
             if unpack := next((unpack for magic, unpack in _UNPACKERS.items() if head.startswith(magic)), None):
                 stream = stack.enter_context(unpack(stream))
-            size = 0
+            size, held = 0, []
             for data in _read_to_the_cut(stream):
                 size += len(data)
                 if size > MAX_UNPACKED_BYTES or size > max(_RATIO_APPLIES_FROM, stored.count * MAX_PACKING_RATIO):
@@ -142,7 +142,12 @@ def _unpacked_chunks(path: Path, progress: Progress) -> Iterator[bytes]:
                         f"{path} unpacks past the limit of {MAX_UNPACKED_BYTES >> 30} GiB or {MAX_PACKING_RATIO} times "
                         "its size; pass the part that matters, unpacked."
                     )
-                yield data
+                # What may yet be refused is held back, so that no time is spent on parsing it.
+                held.append(data)
+                if size <= stored.count * MAX_PACKING_RATIO / 4 or size > _RATIO_APPLIES_FROM:
+                    yield from held
+                    held.clear()
+            yield from held
     except (OSError, zlib.error, lzma.LZMAError) as error:
         reason = getattr(error, "strerror", None) or error
         raise BadInputError(f"{path} cannot be read ({reason}); check the file and its permissions.") from error

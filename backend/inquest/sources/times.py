@@ -51,7 +51,7 @@ _CLOCK = re.compile(
     rf"(?:\.\d+)?)?(?: ?(?P<half>[ap]m)\b)?(?: ?(?P<zone>{_ZONE_NAME}))?",
     re.IGNORECASE,
 )
-_MONTH_WORD = rf"{MONTH}(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b"
+_MONTH_WORD = rf"(?!(?-i:may)){MONTH}(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b"
 _DATE = re.compile(
     rf"\b\d{{4}}-\d\d-\d\d|\b(?:\d\d?(?:st|nd|rd|th)? (?:of )?{_MONTH_WORD}|{_MONTH_WORD} \d\d?(?:st|nd|rd|th)?\b(?!:))"
     r"(?:,? 20\d\d\b)?",

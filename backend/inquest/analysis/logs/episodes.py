@@ -61,7 +61,9 @@ def _scan(times: Times, span: Span) -> Episode | None:
     inside, quiet = last - first + 1, times[first] - span.start
     expected_before = inside / max(times[last] - times[first], length / _SLOTS) * quiet
     stands_out = expected_before >= _LEAST_RISE * max(first, 1.5) and inside >= count / 4
-    if fine[first] < SIGNIFICANT or quiet < length * _LEAST_BASELINE_SHARE or not stands_out:
+    # Chronic noise comes in spells of its own, so it needs more proof than what was never seen before.
+    needed = SIGNIFICANT if first <= 2 else 2 * SIGNIFICANT
+    if fine[first] < needed or quiet < length * _LEAST_BASELINE_SHARE or not stands_out:
         return None
     # Trouble often starts slowly; with nothing at all before them, the first few belong to it.
     if first < inside / 2 and times[0] - span.start > 2 * (times[first] - times[0]):

@@ -95,4 +95,4 @@ def _silences(groups: list[Group], whole: Span) -> Iterator[Episode]:
             is_replaced = any(abs(start - last) <= 5 * longest_pause for start in starts)
             has_stopped = whole.end - last > max(10 * longest_pause, (whole.end - whole.start) / 20)
             if has_stopped and last - first > (whole.end - whole.start) / 4 and not is_replaced:
-                yield Episode(last + 1e-3, whole.end, len(group.times))
+                yield Episode(last + 1, whole.end, len(group.times))

@@ -51,10 +51,7 @@ class Blanked:
         in_word = classes > _GAP
         edges = np.flatnonzero(in_word[1:] != in_word[:-1]) + 1
         starts, ends = edges[::2], edges[1::2]
-        is_digit = classes == _DIGIT
-        first_digits = np.flatnonzero(is_digit[1:] > is_digit[:-1]) + 1
-        is_variable = np.zeros(len(starts), bool)
-        is_variable[np.searchsorted(starts, first_digits, "right") - 1] = True
+        is_variable = np.maximum.reduceat(classes, starts) == _DIGIT
         self.starts, self.ends = starts[is_variable], ends[is_variable]
         self.text_starts = np.flatnonzero(classes == _END) + 1
         self.first_variable = np.searchsorted(self.starts, self.text_starts)

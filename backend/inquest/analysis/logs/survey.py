@@ -23,6 +23,8 @@ Novelty = Literal["new", "surging", "chronic", "vanished"]
 _MOST_OF_A_NOVELTY = {"new": 25, "surging": 12, "chronic": 12, "vanished": 6}
 _LEAST_BASELINE_RECORDS = 3
 _LEAST_SURGE = 3
+_NOTABLE = 5.0
+"""Less than an episode needs, as only one moment is tried."""
 _PROMPT_SECONDS = 300
 _SERIES_POINTS = 60
 
@@ -88,10 +90,10 @@ def _novelty(group: Group, onset: float | None, whole: Span) -> Novelty:
         return "vanished" if was_steady and is_missed and before >= 5 else "chronic"
     # People notice trouble late, and causes come before symptoms: what began shortly before the onset is new too.
     quiet = group.times[0] - group.span.start
-    if quiet > time_before / 2 and rise(0, len(group.times), quiet, group.span.end - group.times[0]) >= SIGNIFICANT / 2:
+    if quiet > time_before / 2 and rise(0, len(group.times), quiet, group.span.end - group.times[0]) >= _NOTABLE:
         return "new"
     if after / time_after >= _LEAST_SURGE * before / max(time_before, 1e-3):
-        return "surging" if rise(before, after, time_before, time_after) >= SIGNIFICANT * 0.7 else "chronic"
+        return "surging" if rise(before, after, time_before, time_after) >= _NOTABLE else "chronic"
     # A surge that began early or is already over is diluted in those averages.
     episode = find_episode(group.times[~np.isnan(group.times)], group.span) if group.template.gravity else None
     is_near = episode and episode.end >= onset and abs(episode.start - onset) < time_before / 2

@@ -77,8 +77,8 @@ class Traffic:
         groups = sorted(positions_by(self._table[column]), key=lambda group: -len(group[1]))
         for key, positions in groups[:_BUSIEST]:
             if key:
-                names = (columns.routes[key], None) if column == "route" else (None, columns.clients[key])
-                yield _Requests(*names, self._table[positions], self._times[positions])
+                route, client = (columns.routes[key], None) if column == "route" else (None, columns.clients[key])
+                yield _Requests(route, client, self._table[positions], self._times[positions])
 
     def _rates(self, times: Times, onset: float) -> tuple[float, float]:
         """Per minute, before and after."""
@@ -88,7 +88,7 @@ class Traffic:
 
     def _floods(self, client: _Requests, start: float, end: float) -> bool:
         own, everyone = (np.count_nonzero((times >= start) & (times <= end)) for times in (client.times, self._times))
-        own_before, everyone_before = (np.searchsorted(times, start) for times in (client.times, self._times))
+        own_before, everyone_before = (int(np.searchsorted(times, start)) for times in (client.times, self._times))
         share, share_before = own / max(everyone, 1), own_before / max(everyone_before, 1)
         rate_before = own_before / max(start - self._span.start, 1)
         has_risen = own / max(end - start, 1) >= 4 * rate_before and share >= min(2 * share_before, 0.6)

@@ -148,7 +148,7 @@ def _level(word: str) -> Level | None:
 
 
 def _flattened(fields: dict[str, Any], prefix: str = "", depth: int = 1) -> dict[str, Any]:
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in fields.items():
         if type(value) is dict and depth < _MAX_FLATTENED_DEPTH:
             # These only hold the program's own fields, which are named as they would be at the top.
@@ -166,9 +166,8 @@ def _nested_objects(fields: dict[str, Any]) -> list[tuple[str, Any]]:
 
 
 def _request(flat: dict[str, Any], layout: Layout, message: str) -> Request | None:
-    method, path, status, duration, client, line = map(
-        flat.get, map(layout.keys.get, ("method", "path", "status", "duration", "client", "request"))
-    )
+    roles = ("method", "path", "status", "duration", "client", "request")
+    method, path, status, duration, client, line = [flat.get(layout.keys.get(role, "")) for role in roles]
     status = str(status)
     code = int(status) if len(status) == 3 and status.isdecimal() and "100" <= status < "600" else None
     duration = milliseconds(duration, layout.duration_unit)

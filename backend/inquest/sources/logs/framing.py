@@ -10,9 +10,16 @@ from inquest.sources.text import whole_lines
 
 MAX_RECORD_LINES = 5000
 
-# A line with none of these cannot continue a record, unless the line before it does.
+# Only the lines around an indented one, seen directly or through a wrapper, need a closer look.
 _INDENTED = re.compile(r"\n\s")
-_SIGNS = ("Traceback (most", "\tat ", "\\tat ", "#011", "    at ", "goroutine ", "panic: ", "stdout P ", "stderr P ")
+_SIGNS = {
+    "  ": ('  File "', "    at "),
+    "\t": ("\tat ", "\t/"),
+    "\\": ("\\tat ", "\\t/"),
+    "#": ("#011",),
+    "P": (" P ",),
+}
+_LINES_BEFORE_A_SIGN = 7
 _TRACE_START = re.compile(r"\s*(?:\+ Exception Group )?Traceback \(most recent|panic: |fatal error: ")
 _THROWN = re.compile(r"[\w.$]*(?:Error|Exception|Throwable)\w*(?: \[\w+\])?(?::|$)|(?:[a-z]\w*\.){2,}[A-Z]\w*:")
 _INSIDE_TRACE = re.compile(
@@ -35,8 +42,8 @@ def frame_lines(chunks: Iterable[str]) -> Iterator[Batch]:
         text = f"{held}\n{piece}" if held else piece
         lines = text.split("\n")
         starts, raws = _records(text, lines)
-        # The last two may go on in the next piece: an error's line is known as such only by the frames after it.
-        kept = max(len(starts) - 2, 0)
+        # The last few may go on in the next piece: an error's line is known as such only by the frames after it.
+        kept = max(len(starts) - _LINES_BEFORE_A_SIGN, 0)
         consumed = starts[kept] if starts else len(lines)
         yield Batch([first_line + start for start in starts[:kept]], raws[:kept])
         held, first_line = "\n".join(lines[consumed:]), first_line + consumed
@@ -51,7 +58,7 @@ def _records(text: str, lines: list[str]) -> tuple[list[int], list[str]]:
     for signed in _lines_with_signs(text, lines):
         if signed < done:
             continue
-        start = max(done, signed - 2)
+        start = max(done, signed - _LINES_BEFORE_A_SIGN)
         starts += range(done, start)
         raws += lines[done:start]
         while start <= signed:
@@ -65,9 +72,8 @@ def _records(text: str, lines: list[str]) -> tuple[list[int], list[str]]:
 
 def _lines_with_signs(text: str, lines: list[str]) -> list[int]:
     positions = [indent.start() + 1 for indent in _INDENTED.finditer(text)]
-    for sign in _SIGNS:
-        # Looking for one character is many times faster than looking for several.
-        position = text.find(sign) if sign[0] in text else -1
+    for sign in (sign for part, signs in _SIGNS.items() if part in text for sign in signs):
+        position = text.find(sign)
         while position >= 0:
             positions.append(position + 1)
             position = text.find(sign, position + 1)

@@ -25,7 +25,7 @@ _ACCESS = re.compile(r'(?:\S+:\d+ )?([\w.:-]++)(?:, \S+)* \S++ \S++ \[(\d\d/\w{3
 _KLOG = re.compile(r"([IWEF])(\d{4} \d\d:\d\d:\d\d\.\d+) +\d+ \S+\] ")
 _LEVEL = re.compile(
     # What may stand before the level: bracketed threads, process ids, and up to four names.
-    rf"(?:[\s|:,-]*+(?:(?P<level>(?:{_UPPER})\b(?![.=-]\w)|(?<=\d )[VDIWEF](?= \S+ *:))"
+    rf"(?:[\s|:,-]*+(?:(?P<level>(?:{_UPPER})\b(?![.=-]\w)|(?<=\d )[VDIWEF](?= \S+ *:))(?:/[\w-]+\])?"
     rf"|[\[<](?:\w+:)?(?P<bracketed>(?i:{_ANY_CASE})) *[\]>]"
     rf"|(?P<lower>(?i:{_ANY_CASE}))(?=:|\t| +[|\[-]|  )))"
 )
