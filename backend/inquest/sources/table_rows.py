@@ -30,7 +30,7 @@ class Sheet:
 
     def rows(self) -> Iterator[list[str]]:
         """The data rows, trimmed, each as wide as the header."""
-        lines = (line + "\n" for line in read_lines(self.path))
+        lines = ("\n" if line.startswith("```") else line + "\n" for line in read_lines(self.path))
         sample = list(islice(lines, _SAMPLE_LINES))
         try:
             self.delimiter = _delimiter(sample)

@@ -7,7 +7,7 @@ from typing import TypeVar
 from inquest.domain.errors import BadInputError, CancelledError
 from inquest.domain.incident import Gap
 from inquest.sources.telemetry.metrics import read_metrics
-from inquest.sources.telemetry.records import Telemetry
+from inquest.sources.telemetry.records import Telemetry, Topology
 from inquest.sources.telemetry.topology import read_topology
 from inquest.sources.telemetry.traces import read_traces
 from inquest.sources.text import expand_paths
@@ -57,8 +57,7 @@ def _add_files(workspace: Workspace, found: Telemetry) -> None:
         found.add_spans(source, spans)
         found.assumptions += [f"{source}: {note}" for note in notes]
     for _, topology in each([project.topology] if project.topology else [], read_topology):
-        found.topology.calls |= topology.calls
-        found.topology.placements |= topology.placements
+        found.add_topology(topology)
 
 
 def _add_live(workspace: Workspace, found: Telemetry) -> None:
@@ -67,5 +66,5 @@ def _add_live(workspace: Workspace, found: Telemetry) -> None:
         found.add_series(series.source, series.items)
     for spans in traces.readings:
         found.add_spans(spans.source, spans.items)
-    found.topology.calls |= {call for reading in calls.readings for call in reading.items}
+    found.add_topology(Topology({call for reading in calls.readings for call in reading.items}))
     found.gaps += metrics.gaps + traces.gaps + calls.gaps

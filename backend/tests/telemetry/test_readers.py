@@ -135,6 +135,13 @@ def test_a_call_graph_in_any_format(saved, content):
     assert read_topology(saved(content)).calls == {("web", "cart")}
 
 
+def test_a_service_is_the_same_in_any_letter_case(saved):
+    telemetry = Telemetry()
+    telemetry.add_series("file", read_metrics(saved(PROMETHEUS))[0])
+    telemetry.add_topology(read_topology(saved("caller,callee\nWEB,Cart-API\n")))
+    assert telemetry.topology.calls == {("web", "cart-api")}
+
+
 def test_a_topology_says_what_runs_where(saved):
     assert read_topology(saved("service,host\nweb,node-1\n")).placements == {("web", "node-1")}
 

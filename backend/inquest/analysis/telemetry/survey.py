@@ -1,7 +1,7 @@
 """The survey of a run's telemetry: onset, then symptom, then ranking."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from itertools import product
 
 from inquest.analysis.telemetry.calls import CallGraph, SpanTree
@@ -12,7 +12,7 @@ from inquest.analysis.telemetry.ranking import Candidate, rank, relevant
 from inquest.analysis.telemetry.shifts import CLEAR, onset_of, shift_of
 from inquest.analysis.telemetry.signals import Signal, signals_of
 from inquest.analysis.telemetry.slowness import slowness_findings
-from inquest.analysis.telemetry.symptom import Symptom, judge, read_symptom, request_signals
+from inquest.analysis.telemetry.symptom import judge, read_symptom, request_signals
 from inquest.domain.incident import Window
 from inquest.domain.logs import LogRecord, Series
 from inquest.domain.telemetry import RankedService, ServiceMap, TelemetrySurvey
@@ -40,11 +40,13 @@ def survey_telemetry(
     until = window.until.timestamp() if window.until else math.inf
     period = Period(window.since.timestamp(), until) if window.since else None
     traced = [s for name in symptom.services if name in requests for s in request_signals(name, requests[name], period)]
-    onset = _onset(symptom, metrics + traced, until)
+    onset = _onset(filter(symptom.shows_in, metrics + traced), CLEAR, until)
     survey = TelemetrySurvey(
         coverage=telemetry.coverage, assumptions=telemetry.assumptions, service_map=ServiceMap(calls=graph.calls)
     )
     if period is None:
+        # Among all the other signals some will move by chance, so one of them must move much further.
+        onset = onset or _onset(metrics, 5 * CLEAR, until)
         if onset is None:
             survey.symptom_quote = "The symptom cannot be judged: the data shows no onset, and no start was given"
             return survey
@@ -79,17 +81,14 @@ def _entries(graph: CallGraph, measured: set[str]) -> set[str]:
     }
 
 
-def _onset(symptom: Symptom, signals: list[Signal], until: float) -> float | None:
-    """The clearest one in the symptom's own signals; failing that, a far clearer one in any other."""
-    for candidates, needed in ((filter(symptom.shows_in, signals), CLEAR), (signals, 5 * CLEAR)):
-        onsets = [
-            (onset[1] / (2 if signal.is_tail else 1), onset[0])
-            for signal in candidates
-            if signal.kind != "other" and (onset := onset_of(signal)) and onset[0] <= until
-        ]
-        if onsets and max(onsets)[0] >= needed:
-            return max(onsets)[1]
-    return None
+def _onset(signals: Iterable[Signal], needed: float, until: float) -> float | None:
+    """The clearest one, if it is of at least `needed` deviations."""
+    onsets = [
+        (onset[1] / (2 if signal.is_tail else 1), onset[0])
+        for signal in signals
+        if signal.kind != "other" and (onset := onset_of(signal)) and onset[0] <= until
+    ]
+    return max(onsets)[1] if onsets and max(onsets)[0] >= needed else None
 
 
 def _ranked(candidate: Candidate) -> RankedService:

@@ -1,6 +1,7 @@
 """The records that every source of metrics and traces produces, and one run's collection of them."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
@@ -67,6 +68,7 @@ class Telemetry:
     gaps: list[Gap] = field(default_factory=list)
     _series: dict[tuple[str, str, str | None, str], MetricSeries] = field(default_factory=dict)
     _spans: dict[tuple[str, str, str], Span] = field(default_factory=dict)
+    _spellings: dict[str, str] = field(default_factory=dict)
 
     @property
     def series(self) -> list[MetricSeries]:
@@ -85,20 +87,30 @@ class Telemetry:
             points = [point for point in one.points if abs(point[1]) < 1e150]
             if not points:
                 continue
-            key = (one.service, one.name, one.host, one.labels)
-            known = self._series.setdefault(key, replace(one, points=[]))
+            service = self._spelled(one.service)
+            key = (service, one.name, one.host, one.labels)
+            known = self._series.setdefault(key, replace(one, service=service, points=[]))
             known.points = sorted(dict(known.points + points).items())
             times += [time for time, _ in points]
-            services.add(one.service)
-            self._place(one.service, one.host)
+            services.add(service)
+            self._place(service, one.host)
         self._cover(source, "metrics", times, services)
 
     def add_spans(self, source: str, spans: Iterable[Span]) -> None:
         added = list(spans)
         for span in added:
+            span.service = self._spelled(span.service)
             self._spans[span.trace_id, span.span_id, span.service] = span
             self._place(span.service, span.host)
         self._cover(source, "traces", [span.start for span in added], {span.service for span in added})
+
+    def add_topology(self, topology: Topology) -> None:
+        self.topology.calls |= {(self._spelled(a), self._spelled(b)) for a, b in sorted(topology.calls)}
+        self.topology.placements |= {(self._spelled(service), host) for service, host in sorted(topology.placements)}
+
+    def _spelled(self, service: str) -> str:
+        """Names that differ only in letter case or Unicode form are one service, spelled as it was first."""
+        return self._spellings.setdefault(unicodedata.normalize("NFKC", service).casefold(), service)
 
     def _place(self, service: str, host: str | None) -> None:
         if service and host:
