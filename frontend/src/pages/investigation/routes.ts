@@ -1,0 +1,6 @@
+import { lazy } from "react";
+import type { PageRoute } from "../../routes";
+
+export default [
+  { path: "/investigations/:id", component: lazy(() => import("./InvestigationPage")) },
+] satisfies PageRoute[];
