@@ -101,6 +101,7 @@ class Bisection(Model):
     """When untestable revisions hide the culprit: the commits among which it is."""
     steps: list[TestRun] = []
     packages: list[PackageChange] = []
+    """The culprit's version changes that cause the fault: pinning these back cures it."""
     warnings: list[str] = []
     note: str = ""
     """Why there is no culprit, such as a bug that is as old as the code."""

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from inquest.domain.errors import SourceError
 from inquest.domain.events import LabProgress
-from inquest.domain.lab import Bisection, CommandResult, PatchAttempt, Reproduction, TestRun
+from inquest.domain.lab import Bisection, CommandResult, PackageChange, PatchAttempt, Reproduction, TestRun
 from inquest.lab.bench import Bench
 from inquest.lab.bisect import REPEATS, Bisector
 from inquest.lab.environment.packages import package_changes
@@ -16,6 +16,7 @@ from inquest.lab.reproductions import Reproductions
 from inquest.lab.revert.carry import Reversal
 from inquest.lab.revert.cures import Cures
 from inquest.lab.revert.search import RevertSearch
+from inquest.lab.revert.steps import Pin
 from inquest.lab.runners import pytest_command
 from inquest.lab.suite import Suite
 from inquest.sources.git import EMPTY_TREE
@@ -54,6 +55,12 @@ class Laboratory:
         """pytest as it runs a reproduction, for `run`."""
         return [*pytest_command(self._layout, self.test_command or ""), *arguments]
 
+    def try_one_test(self) -> str:
+        """Build the environment and run as little of the suite as its runner allows. Says what passed."""
+        if self._suite is None:
+            raise SourceError("No tests were found, so no patch can be proven; set test_command.")
+        return self._suite.sample(self.revision)
+
     def reproduce(self, reproduction: Reproduction, revision: str | None = None) -> TestRun:
         commit = self._commit(revision)
         trial = self._reproductions.trial(reproduction, self.revision, commit)
@@ -70,17 +77,18 @@ class Laboratory:
         if red.outcome != "failed":
             return Bisection(steps=[red], note=_not_red(red))
         found = Bisector(self._bench, trial, self.revision).search(suspects)
+        cures = Cures(self._bench, trial, self.revision)
         if 0 < len(found.candidates) <= _MOST_CANDIDATES_REVERTED:
-            cures = Cures(self._bench, trial, self.revision)
             guilty = [commit for commit in found.candidates if cures.works(self._reversal(commit).carried())]
             if len(guilty) == 1:
                 found.warnings.append(
                     f"{found.note} Of these commits, only reverting {guilty[0][:10]} cures the fault."
                 )
                 found.culprit, found.candidates, found.note = guilty[0], [], ""
-        if found.culprit:
-            found.packages = package_changes(self._bench.trees, self._parent(found.culprit), found.culprit)
-        found.warnings += self._hidden_versions(found)
+        if found.culprit is None:
+            found.warnings += self._hidden_versions(found)
+        elif self._bench.sandbox.host_python is None:
+            found.packages = self._guilty_packages(found.culprit, cures)
         return found
 
     def revert(self, reproduction: Reproduction, culprit: str) -> PatchAttempt:
@@ -112,6 +120,15 @@ class Laboratory:
     def _reversal(self, commit: str) -> Reversal:
         protected = partial(is_protected, test_command=self.test_command or "")
         return Reversal(self._bench.trees, self._parent(commit), commit, self.revision, protected)
+
+    def _guilty_packages(self, culprit: str, cures: Cures) -> list[PackageChange]:
+        """Of the versions that the culprit changed, those whose pinning back cures the fault."""
+        pins = self._reversal(culprit).pins
+        cure = cures.smallest(pins) if pins and cures.works(pins) else None
+        names = [step.package for step in cure or [] if isinstance(step, Pin)]
+        return [
+            each for each in package_changes(self._bench.trees, self._parent(culprit), culprit) if each.name in names
+        ]
 
     def _hidden_versions(self, found: Bisection) -> list[str]:
         """The user's interpreter holds one version of each package, whichever revision runs on it."""

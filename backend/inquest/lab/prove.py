@@ -9,7 +9,7 @@ from inquest.domain.lab import Patch, PatchAttempt, Proof, SuiteComparison, Test
 from inquest.lab.bench import Bench
 from inquest.lab.bisect import REPEATS
 from inquest.lab.guard import asserts_a_result, patch_without_secrets, tampered_files
-from inquest.lab.suite import WHOLE_COMMAND, Suite
+from inquest.lab.suite import WHOLE_COMMAND, Suite, last_words
 from inquest.lab.trial import Trial
 
 Origin = Literal["revert", "model"]
@@ -104,7 +104,7 @@ def _unless_all(runs: list[TestRun], wanted: str, when: str) -> PatchAttempt | N
 
 def _objection(compared: SuiteComparison, origin: Origin) -> str | None:
     if compared.complete and not compared.passed_before:
-        ending = compared.output.strip().rpartition("\n")[2][:300]
+        ending = last_words(compared.output)
         return (
             f"No test of `{compared.command}` passed before the patch ({ending}); pass --test-command one that works."
         )

@@ -9,6 +9,7 @@ from pathlib import Path, PurePosixPath
 from pydantic import ValidationError
 
 from inquest.domain.base import Model
+from inquest.domain.errors import SourceError
 from inquest.domain.events import LabProgress
 from inquest.domain.lab import SuiteComparison
 from inquest.lab.bench import Bench
@@ -19,10 +20,17 @@ from inquest.lab.trial import shortened
 WHOLE_COMMAND = "the test command"
 """Stands for the suite when its runner names no tests."""
 
+_UNTIL_ONE_PASSES = "*"
 _SLOW_SECONDS = 45
 _SHORTEST_PATIENCE_SECONDS = 60
 _MANY_TEST_FILES = 60
 _PYTHON_RUNNER = re.compile(r"pytest|unittest|manage\.py")
+
+
+def last_words(output: str) -> str:
+    """Why a suite did not run: its last error, or else its last line."""
+    errors = re.findall(r"(?m)^(?:E +|ERROR: )?([\w.]*(?:Error|Exception)\b.*|.* was contained: .*)", output)
+    return str(errors[-1] if errors else output.strip().rpartition("\n")[2])[:300]
 
 
 class SuiteRun(Model):
@@ -63,6 +71,12 @@ class Suite:
             complete=is_complete,
             output=after.output if before.passed and before.complete else before.output,
         )
+
+    def sample(self, base: str) -> str:
+        run = self._run(base, [_UNTIL_ONE_PASSES])
+        if not run.passed:
+            raise SourceError(f"No test of `{self.command}` passes ({last_words(run.output)}); check test_command.")
+        return f"{min(run.passed)} passes in {self._bench.sandbox.name}"
 
     def names_no_tests(self, base: str) -> bool:
         return self._baselines[base].reported == {WHOLE_COMMAND}

@@ -50,5 +50,5 @@ class LabSettings(Section):
     search_seconds: float = Field(default=90, gt=0)
     """How long to look for a smaller or gentler revert once one that cures the fault is known."""
     memory_mb: int = Field(default=4096, ge=32)
-    processes: int = Field(default=256, ge=16)
+    processes: int = Field(default=512, ge=16)
     parallel: int = Field(default=2, ge=1)

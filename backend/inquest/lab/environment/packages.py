@@ -69,7 +69,7 @@ def _versions(path: str, text: str) -> dict[str, str]:
     if path.endswith(".json"):
         return {name: str(entry.get("version") if isinstance(entry, dict) else entry) for name, entry in _node(text)}
     entries = sorted(_entries(path, text), key=lambda entry: entry[1][:1].isdigit())
-    return {name: version.strip(" ,").removeprefix("==") or "any" for name, version, _ in entries}
+    return {name: version.strip().strip(",").removeprefix("==") or "any" for name, version, _ in entries}
 
 
 def _entries(path: str, text: str) -> list[Entry]:

@@ -63,6 +63,9 @@ def recipe_for(layout: Layout, settings: LabSettings, repository: str, has_pytho
             _plan_node(plan, layout)
     if layout.is_python:
         plan.steps.append(_ADD_PYTEST if builds_python else _LEND_PYTEST)
+    if settings.dockerfile:
+        declared = [path for path in layout.files if is_dependency_file(path)]
+        plan.inputs += [repository, *map(layout.text, [layout.from_root(settings.dockerfile), *declared])]
     programs = (*(["node"] if uses_node else []), *programs_for(settings.services))
     versions = _python_versions(layout) if builds_python else None
     return Recipe("\n".join(plan.steps), layout.root, repr(plan.inputs), versions, programs)

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 _PROJECT = "/sandbox/project/"
 _EVENTS = "/sandbox/results/events.jsonl"
 _SELECTION = "/sandbox/inputs/selection.json"
+_UNTIL_ONE_PASSES = "*"
 # Tests replace these, and may run pytest or unittest themselves: only the outermost runner reports.
 _open, _write, _dumps = os.open, os.write, json.dumps
 _state: dict[str, Any] = {}
@@ -56,9 +57,24 @@ def claim_reporting() -> bool:
     return os.environ.setdefault("INQUEST_REPORTER", str(os.getpid())) == str(os.getpid())
 
 
+def _selection() -> set[str]:
+    """The test ids and files to run; empty for all."""
+    if "selection" not in _state:
+        from pathlib import Path
+
+        file = Path(_SELECTION)
+        _state["selection"] = json.loads(file.read_text()) if file.exists() else []
+    return set(_state["selection"])
+
+
+def _names_of(item: Any) -> set[str]:
+    return {item.nodeid, os.path.relpath(item.fspath)}
+
+
 class _Reporter:
     def pytest_sessionstart(self, session: Any) -> None:
         """Give a Django project what `manage.py test` would, when neither it nor pytest-django has."""
+        _state["session"] = session
         if "DJANGO_SETTINGS_MODULE" in os.environ and not {"pytest_django", "django.test.utils"} & set(sys.modules):
             __import__("django").setup()
             utilities = __import__("django.test.utils").test.utils
@@ -66,10 +82,9 @@ class _Reporter:
             utilities.setup_databases(verbosity=0, interactive=False)
 
     def pytest_collection_modifyitems(self, items: list[Any]) -> None:
-        if os.path.exists(_SELECTION):  # noqa: PTH110
-            with open(_SELECTION) as file:  # noqa: PTH123
-                wanted = set(json.load(file))
-            items[:] = [item for item in items if item.nodeid in wanted or item.nodeid.partition("::")[0] in wanted]
+        wanted = _selection()
+        if wanted and _UNTIL_ONE_PASSES not in wanted:
+            items[:] = [item for item in items if wanted & _names_of(item)]
 
     def pytest_runtest_logstart(self, nodeid: str) -> None:
         record(event="start", test=nodeid)
@@ -77,6 +92,8 @@ class _Reporter:
     def pytest_runtest_logreport(self, report: Any) -> None:
         if report.when == "call" or not report.passed:
             record(event="result", test=report.nodeid, outcome=report.outcome)
+        if report.when == "call" and report.passed and _UNTIL_ONE_PASSES in _selection():
+            _state["session"].shouldstop = "One test has passed"
 
     def pytest_exception_interact(self, node: Any, call: Any) -> None:
         error = call.excinfo.value
@@ -99,13 +116,14 @@ def report_unittest() -> None:
     def reporting(name: str, outcome: str | None) -> None:
         original = getattr(TextTestResult, name)
 
-        def method(self: object, test: Any, *details: Any) -> Any:
+        def method(self: Any, test: Any, *details: Any) -> Any:
             if claim_reporting() and not _state.get("is_reporting"):
                 has_failed = outcome == "failed" and details[-1] is not None
                 if has_failed:
                     record_error(details[-1][1], "call", test.id())
                 if outcome != "failed" or has_failed:
                     record(event="result" if outcome else "start", test=test.id(), outcome=outcome)
+                self.shouldStop |= outcome == "passed" and _UNTIL_ONE_PASSES in _selection()
             return original(self, test, *details)
 
         setattr(TextTestResult, name, method)

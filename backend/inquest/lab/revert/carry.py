@@ -41,7 +41,7 @@ class Reversal:
 
     def carried(self) -> list[Step]:
         """The culprit's own changes, reversed, with everything that came later left standing."""
-        steps: list[Step] = [*self._pins, *self._file_steps(self._changes, self._todays_path)]
+        steps: list[Step] = list(self._file_steps(self._changes, self._todays_path))
         for file in self._edited_files:
             before, after = (
                 renamed(text, self._later_renames) for text in (renamed(file.before, self._renames), file.after)
@@ -60,7 +60,7 @@ class Reversal:
             for old, new in self._trees.changes(self.parent, self.today)
             if self._is_code(new or old or "") and (everything or old in touched or new in touched)
         ]
-        steps: list[Step] = [*self._pins, *self._file_steps(changes, lambda path: path)]
+        steps: list[Step] = list(self._file_steps(changes, lambda path: path))
         for old, new in changes:
             before, today = self._text(self.parent, old), self._text(self.today, new)
             if new and before is not None and today is not None and not is_dependency_file(new):
@@ -92,14 +92,15 @@ class Reversal:
         return find_renames(self._trees, self.culprit, pairs) if len(pairs) <= _MOST_FILES_FOR_RENAMES else {}
 
     @cached_property
-    def _pins(self) -> list[Step]:
+    def pins(self) -> list[Step]:
+        """One step for each package whose version the culprit changed."""
         paths = changed_dependency_files(self._trees, self.parent, self.culprit)
         earlier = tuple((self._todays_path(path) or path, self._text(self.parent, path) or "") for path in paths)
         changes = package_changes(self._trees, self.parent, self.culprit)
         return [Pin(earlier[0][0], change.name, earlier) for change in changes if change.before]
 
     def _is_pinned(self, path: str) -> bool:
-        return bool(self._pins) and is_dependency_file(path)
+        return bool(self.pins) and is_dependency_file(path)
 
     def _rename(self, current: str, wanted: str) -> Rename | None:
         paths = [

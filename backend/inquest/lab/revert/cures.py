@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from inquest.lab.bench import Bench
 from inquest.lab.revert.minimise import reduce, reduce_in_groups
 from inquest.lab.revert.names import is_sound, unused_names
-from inquest.lab.revert.steps import Edit, Step, apply_steps
+from inquest.lab.revert.steps import Edit, Pin, Step, apply_steps
 from inquest.lab.trees import split_lines
 from inquest.lab.trial import Trial
 
@@ -104,6 +104,8 @@ class Cures:
         """Code before comments; then by nearness to the failure's traceback, innermost frame first."""
         frames = list(reversed(self._trial.error.frames if self._trial.error else ()))
         in_file = [frame for frame in frames if frame.path == step.path]
+        if isinstance(step, Pin):
+            in_file = [frame for frame in frames if f"-packages/{step.package.replace('-', '_')}" in frame.path.lower()]
         if not isinstance(step, Edit):
             return False, len(frames), not in_file
         is_inert = all(re.match(r"\s*(?:#|//|$|import |from \S+ import )", line) for line in (*step.old, *step.new))

@@ -1,6 +1,6 @@
 """Among the reverts that cure the fault, looks for one that keeps the suite green."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from inquest.domain.events import LabProgress
 from inquest.domain.lab import Patch, PatchAttempt
@@ -45,14 +45,8 @@ class RevertSearch:
 
     def _first_cure(self) -> tuple[list[Step], list[Step]] | None:
         """All the steps of the least drastic way back that works, and the fewest of them that suffice."""
-        reversal, tried = self._reversal, []
-        ways = (
-            reversal.carried,
-            reversal.finished_renames,
-            reversal.restored,
-            lambda: reversal.restored(everything=True),
-        )
-        for way in ways:
+        tried = []
+        for way in self._ways_back():
             if (steps := way()) and steps not in tried:
                 tried.append(steps)
                 self._report(f"Looking for the fewest of {len(steps)} changes whose reversal cures the fault")
@@ -60,6 +54,15 @@ class RevertSearch:
                 if cure := self._cures.smallest(steps):
                     return steps, cure
         return None
+
+    def _ways_back(self) -> Iterator[Callable[[], list[Step]]]:
+        reversal = self._reversal
+        pins = reversal.pins if self._bench.sandbox.host_python is None else []
+        # Each set of pins costs an environment, so pins and code are mixed only when neither does it alone.
+        if pins and self._cures.works(pins):
+            yield lambda: pins
+        yield from (reversal.carried, reversal.finished_renames, reversal.restored)
+        yield lambda: [*pins, *reversal.restored(everything=True)]
 
     def _other_cures(
         self, cure: list[Step], steps: list[Step], suite: Suite, broken: list[str]

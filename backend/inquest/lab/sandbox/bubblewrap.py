@@ -114,6 +114,7 @@ class Bubblewrap:
     def _install(self, recipe: Recipe, view: _View, python: Program | None, folder: Path, tree: Path) -> CommandResult:
         indexes = index_settings()
         self._downloads.mkdir(parents=True, exist_ok=True)
+        self._downloads.touch()
         options = [
             *("--share-net", "--bind", str(folder), ENVIRONMENT, "--bind", str(self._downloads), "/sandbox/downloads"),
             *("--ro-bind", find_uv_bin(), "/sandbox/uv"),

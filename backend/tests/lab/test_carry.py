@@ -1,0 +1,127 @@
+"""The reverse of a culprit, carried onto today's code. Nothing here runs in a sandbox."""
+
+import re
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from inquest.lab.guard import is_protected
+from inquest.lab.revert.carry import Reversal
+from inquest.lab.revert.migrations import forward_migration
+from inquest.lab.revert.minimise import reduce
+from inquest.lab.revert.names import is_sound
+from inquest.lab.revert.steps import Edit, Rename, apply_steps, edited
+from inquest.lab.trees import Trees
+from inquest.sources.git import GitRepository
+
+REST = "\n\ndef describe(order):\n    lines = [item.name for item in order]\n    return ', '.join(lines)\n"
+BEFORE = "def total(prices):\n    amount = round(sum(prices), 2)\n    return amount\n" + REST
+AFTER = BEFORE.replace(", 2)", ", 0)")
+
+
+@pytest.fixture
+def trees(repo, tmp_path):
+    return Trees(GitRepository(repo.path), tmp_path)
+
+
+@pytest.fixture
+def reversal_of(repo, trees):
+    def build(before, after, today):
+        commits = [repo.commit("Change", files) for files in (before, after, today)]
+        return Reversal(trees, *commits, is_protected)
+
+    return build
+
+
+@pytest.mark.parametrize(
+    "today",
+    [
+        {"shop.py": '"""Totals."""\n\nimport math\n\n\n' + AFTER},
+        {"shop.py": None, "billing/totals.py": AFTER},
+        {"shop.py": AFTER.replace("sum(prices)", "sum(prices) + FEE")},
+        {"shop.py": AFTER.replace("prices", "net_prices").replace("amount", "due")},
+        {"shop.py": AFTER.replace("round(sum(prices), 0)", "round(\n        sum(prices), 0\n    )").replace("'", '"')},
+        {"shop.py": "from totals import total\n" + REST, "totals.py": AFTER.removesuffix(REST)},
+    ],
+    ids=["lines above", "file renamed", "same line edited", "names changed", "reformatted", "function moved"],
+)
+def test_later_work_stands_while_the_culprit_is_reversed(reversal_of, trees, today):
+    reversal = reversal_of({"shop.py": BEFORE}, {"shop.py": AFTER, "tests/test_shop.py": "x"}, today)
+    ((path, text),) = apply_steps(trees, reversal.today, reversal.carried()).items()
+    assert re.sub(r"\s", "", text) == re.sub(r"\s", "", today[path].replace(", 0", ", 2"))
+
+
+def test_a_rename_is_one_step_that_reaches_later_uses(reversal_of, trees):
+    before = {"config.py": "retry_limit = 3\n", "client.py": "import config\n\nprint(config.retry_limit, 1)\n"}
+    after = {"config.py": "max_retries = 3\n", "client.py": "import config\n\nprint(config.max_retries, 2)\n"}
+    reversal = reversal_of(
+        {**before, "prod.env": "APP_RETRY_LIMIT=9\n"}, after, {"job.py": "use(config.max_retries)\n"}
+    )
+    edit, rename = reversal.carried()
+    assert (type(edit), type(rename)) == (Edit, Rename)
+    assert apply_steps(trees, reversal.today, [edit]) == {
+        "client.py": "import config\n\nprint(config.max_retries, 1)\n"
+    }
+    assert apply_steps(trees, reversal.today, [edit, rename]) == {**before, "job.py": "use(config.retry_limit)\n"}
+    assert apply_steps(trees, reversal.today, reversal.finished_renames()) == {"prod.env": "APP_MAX_RETRIES=9\n"}
+
+
+def test_a_name_that_lost_its_definition_is_seen_without_running():
+    today = "import math\n\ndef rare():\n    return math.pi\n"
+    assert not is_sound("a.py", today, today.removeprefix("import math\n"))
+    assert is_sound("a.py", today, today.replace("math.pi", "3"))
+
+
+@settings(deadline=None, derandomize=True)
+@given(st.sets(st.integers(0, 39), min_size=1, max_size=5))
+def test_delta_debugging_keeps_exactly_what_is_needed(needed):
+    assert reduce(range(40), needed.issubset, lambda: True) == sorted(needed)
+
+
+LINES = st.lists(st.sampled_from(["a = 1\n", "a = 2\n", "return total\n", "\n"]), max_size=5).map(tuple)
+
+
+@settings(deadline=None, derandomize=True)
+@given(LINES, LINES)
+def test_an_edit_equals_all_of_its_lines(old, new):
+    assert edited("".join(old), Edit("a.py", 0, old, new).line_by_line()) == "".join(new)
+
+
+DJANGO = "from django.db import migrations, models\n\n\nclass Migration(migrations.Migration):\n    operations = [{}]\n"
+ADD_INDEX = "migrations.AddIndex(model_name='order', index=models.Index(fields=['day'], name='by_day'))"
+ALEMBIC = "revision = '{}'\ndown_revision = {}\n\ndef upgrade():\n    {}\n\ndef downgrade():\n    {}\n"
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "name", "expected"),
+    [
+        (
+            ("migrations/001_start.sql", "CREATE TABLE t (day);\nCREATE INDEX by_day ON t (day);\n"),
+            ("migrations/002_tidy.sql", "DROP INDEX IF EXISTS by_day;\n"),
+            "migrations/003_undo_tidy.sql",
+            ["CREATE INDEX by_day ON t (day);"],
+        ),
+        (
+            ("shop/migrations/0001_initial.py", DJANGO.format(ADD_INDEX)),
+            (
+                "shop/migrations/0002_tidy.py",
+                DJANGO.format("migrations.RemoveIndex(model_name='order', name='by_day')"),
+            ),
+            "shop/migrations/0003_undo_tidy.py",
+            [ADD_INDEX, '("shop", "0002_tidy")', "import migrations, models"],
+        ),
+        (
+            ("alembic/versions/01_start.py", ALEMBIC.format("01", None, "create()", "drop()")),
+            ("alembic/versions/02_tidy.py", ALEMBIC.format("02", "'01'", "drop()", "create()")),
+            "alembic/versions/03_undo_tidy.py",
+            ['revision = "03"\ndown_revision = "02"', "def upgrade():\n    create()"],
+        ),
+    ],
+    ids=["sql", "django", "alembic"],
+)
+def test_an_applied_migration_is_undone_by_a_new_one(repo, trees, first, second, name, expected):
+    parent, today = repo.commit("Start", dict([first])), repo.commit("Tidy", dict([second]))
+    path, text = forward_migration(trees, parent, today, second[0])
+    assert path == name
+    assert [part for part in expected if part not in text] == []
