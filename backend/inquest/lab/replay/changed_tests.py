@@ -39,6 +39,12 @@ class ChangedTests:
         return found
 
     @cached_property
+    def retracted(self) -> str:
+        """The assertions that no longer stand."""
+        changed = {line for donor in self._before for line in donor.assertions.split("\n")}
+        return "\n".join(changed - {line for donor in self._after for line in donor.assertions.split("\n")})
+
+    @cached_property
     def _paths(self) -> list[str]:
         code = self._code
         listing = code.repository.text(

@@ -95,9 +95,10 @@ def _runs(phrase: str) -> list[str]:
 
 def _function_at(source: str, line: int) -> str:
     with contextlib.suppress(SyntaxError, ValueError):
-        for node in ast.walk(ast.parse(source)):
-            if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef) and node.lineno <= line <= (
-                node.end_lineno or 0
-            ):
+        functions = [
+            node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)
+        ]
+        for node in reversed(functions):
+            if node.lineno <= line <= (node.end_lineno or 0):
                 return node.name
     return "<module>"

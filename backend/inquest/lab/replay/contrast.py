@@ -51,31 +51,30 @@ class Contrast:
         ]
         return [*self._lost_equalities(), *changed, *more_work(self.healthy, self.deployed)]
 
-    def confirmations(self) -> list[Check]:
-        """The healthy result, in the values least likely to have been changed on purpose since."""
+    def confirmations(self, retracted: str) -> list[Check]:
+        """The healthy result, in the values least likely to have been changed on purpose since.
+
+        `retracted` holds the assertions that the project's tests have given up since the healthy revision.
+        """
         source = "\n".join([*self.script.setup, *self.script.action])
-        first = self.script.watched[0] if self.script.watched else ""
-
-        def risk(expression: str, value: Any) -> int:
-            if expression in self.script.watched or expression.endswith(".status_code"):
-                return 0
-            if expression in self.deployed.values:
-                return 1 if self.deployed.values[expression] == value else 9
-            is_echo = type(value) in (str, int, float) and len(str(value)) > 1 and literal(value) in source
-            return (
-                1
-                if is_echo or _OUTCOME_KEY.fullmatch(_label(expression))
-                else 2
-                if expression.startswith(f"len({first}")
-                else 5
-            )
-
-        own = {e: v for e, v in self.stable().items() if first != "response" or re.search(r"\bresponse\b", e)}
-        ranked = sorted((risk(e, v), index, e) for index, (e, v) in enumerate(own.items()) if not is_id_key(_label(e)))
-        safe = [expression for level, _, expression in ranked if level <= 2] or [
-            e for level, _, e in ranked if level < 9
-        ][:1]
-        return [Check(_equals(expression, own[expression])) for expression in safe[:MAX_VALUE_CHECKS]]
+        is_request = self.script.watched[:1] == ["response"]
+        outcomes, echoes, others = [], [], []
+        for expression, value in self.stable().items():
+            label = _label(expression)
+            if expression == "response.status_code" or (_OUTCOME_KEY.fullmatch(label) and not isinstance(value, float)):
+                outcomes.append((expression, value))
+            elif is_id_key(label) or label in retracted or self.deployed.values.get(expression, value) != value:
+                continue
+            elif type(value) in (str, int, float) and len(str(value)) > 1 and literal(value) in source:
+                echoes.append((expression, value))
+            else:
+                others.append((expression, value))
+        groups = [
+            [each for each in group if not is_request or re.search(r"\bresponse\b", each[0])]
+            for group in (outcomes, echoes, others)
+        ]
+        computed = groups[2][: 0 if is_request and (groups[1] or groups[0][1:]) else 1]
+        return [Check(_equals(*each)) for each in [*groups[0], *computed, *groups[1]][:MAX_VALUE_CHECKS]]
 
     def _lost_equalities(self) -> Iterator[Check]:
         """Both answers to a repeated request named the same thing, and now do not."""

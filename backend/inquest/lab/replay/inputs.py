@@ -11,8 +11,7 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from inquest.domain.logs import LogRecord
 from inquest.domain.masking import mask_json
-from inquest.lab.replay.probe.clues import Request
-from inquest.lab.replay.probe.conversation import is_credential
+from inquest.lab.replay.probe.clues import Request, is_credential
 from inquest.lab.replay.probe.payloads import same_key
 
 MAX_PAYLOAD_CHARACTERS = 20_000

@@ -4,6 +4,7 @@ import contextlib
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache, partial
 
 from inquest.domain.errors import SourceError
 from inquest.lab.replay.changed_tests import ChangedTests, as_it_stands
@@ -43,6 +44,8 @@ class Judge:
     def __init__(self, prober: Prober, code: Code, description: str) -> None:
         self._prober, self._code, self._description = prober, code, description
         self.notes: list[str] = []
+        self._changed = cache(partial(ChangedTests, code))
+        self._test_runs: dict[tuple[str, str, str | None], Observation] = {}
 
     def against(self, revision: str, trials: list[Trial], leads: list[Lead]) -> list[Finding]:
         try:
@@ -75,16 +78,14 @@ class Judge:
 
     def dropped_tests(self, revision: str, leads: list[Lead]) -> list[Finding]:
         """Tests that were removed or weakened, that fail today, and that run the code which the symptom points to."""
-        donors = ChangedTests(self._code, revision).weakened()[:MAX_TESTS]
-        trials = [Trial([as_it_stands(donor)]) for donor in donors]
+        donors = self._changed(revision).weakened()[:MAX_TESTS]
         found = []
-        with contextlib.suppress(SourceError):
-            for donor, (seen,) in zip(donors, self._prober.observe(trials, None), strict=True):
-                lead = next((lead for lead in leads if _runs_into(seen, lead)), None)
-                is_named = len(shared_words(donor.name, self._description)) >= 2 and bool(topics_of(self._description))
-                if _fails_its_check(seen) and (lead or is_named):
-                    summary = f"{donor.id} was removed or weakened, and fails as it stood"
-                    found.append(Finding(lead, as_it_stands(donor), [], summary, "", revision))
+        for donor, seen in zip(donors, self._runs_of(donors, None), strict=True):
+            lead = next((lead for lead in leads if _runs_into(seen, lead)), None)
+            is_named = len(shared_words(donor.name, self._description)) >= 2 and bool(topics_of(self._description))
+            if _fails_its_check(seen) and (lead or is_named):
+                summary = f"{donor.id} was removed or weakened, and fails as it stood"
+                found.append(Finding(lead, as_it_stands(donor), [], summary, "", revision))
         return found
 
     def _findings(
@@ -114,7 +115,9 @@ class Judge:
         outcome = "is_refused_cleanly" if status >= 400 else "succeeds" if is_hit else "gives_the_right_result"
         outcome = _OUTCOMES.get(checks[0].topic, outcome) if checks else outcome
         confirmed = [
-            check for check in contrast.confirmations() if check.assertion not in {c.assertion for c in checks}
+            check
+            for check in contrast.confirmations(self._changed(revision).retracted)
+            if check.assertion not in {c.assertion for c in checks}
         ]
         checks = [*checks, *confirmed[: max(1, MAX_VALUE_CHECKS - len(checks))]]
         yield (
@@ -159,20 +162,25 @@ class Judge:
             )
             return bool(is_about or (status and str(status) in donor.assertions) or lead.is_said_by(donor.text))
 
-        donors = list(filter(may_demand, ChangedTests(self._code, revision).added()))[:MAX_TESTS]
-        trials = [Trial([as_it_stands(donor)]) for donor in donors]
-        with contextlib.suppress(SourceError):
-            now = [seen for (seen,) in self._prober.observe(trials, None)]
-            alike = [
-                index for index, seen in enumerate(now) if not seen.crashed and _behaves_alike(seen, contrast, lead)
-            ]
-            for index, (then,) in zip(
-                alike, self._prober.observe([trials[index] for index in alike], revision), strict=True
-            ):
-                if then.crashed:
-                    self.notes.append(f"{finding.summary}; but {donors[index].id} demands that, so it is intended")
-                    return True
+        donors = list(filter(may_demand, self._changed(revision).added()))[:MAX_TESTS]
+        now = self._runs_of(donors, None)
+        alike = [
+            donor
+            for donor, seen in zip(donors, now, strict=True)
+            if not seen.crashed and _behaves_alike(seen, contrast, lead)
+        ]
+        for donor, then in zip(alike, self._runs_of(alike, revision), strict=True):
+            if then.crashed:
+                self.notes.append(f"{finding.script.subject} changed as {donor.id} demands, so that is intended")
+                return True
         return False
+
+    def _runs_of(self, tests: list[Donor], revision: str | None) -> list[Observation]:
+        new = [test for test in tests if (test.id, test.text, revision) not in self._test_runs]
+        with contextlib.suppress(SourceError):
+            runs = self._prober.observe([Trial([as_it_stands(test)]) for test in new], revision)
+            self._test_runs |= {(test.id, test.text, revision): seen for test, (seen,) in zip(new, runs, strict=True)}
+        return [self._test_runs.get((test.id, test.text, revision), Observation()) for test in tests]
 
 
 def _summary(script: Script, how: str) -> str:

@@ -11,13 +11,12 @@ from inquest.domain.changes import Suspect
 from inquest.domain.logs import LogPattern, LogRecord, LogSurvey, TrafficShift
 from inquest.lab.replay import inputs
 from inquest.lab.replay.code import Code
-from inquest.lab.replay.probe.clues import Lead, Occurrence, Request
-from inquest.lab.replay.probe.conversation import is_same_endpoint
+from inquest.lab.replay.probe.clues import Lead, Occurrence, Request, is_same_endpoint
 from inquest.lab.replay.topics import shared_words, topics_of
 from inquest.lab.replay.traffic import Traffic
 
 MAX_SYMPTOMS = 4
-MAX_SILENT = 2
+MAX_SILENT = 3
 OCCURRENCES_OF_A_SYMPTOM = 6
 OCCURRENCES_TO_COMPARE = 24
 _FEW = 4
@@ -66,11 +65,17 @@ class Leads:
             unit = self._traffic.units[groups[name][-1]]
             text = f"{name} {' '.join(unit.values)} {' '.join(record.message for record in unit.records)}"
             score = len(shared_words(name, self._description)) + len(shared_words(text, self._description))
-            is_write = "duplicate" in topics and name.startswith("POST")
-            return score + len(shared_words(name, changed)) / 2 + is_write, len(groups[name])
+            score += len(shared_words(name, changed)) / 2
+            is_listing = name.startswith("GET") and not name.rstrip("/").endswith("*")
+            score += ("duplicate" in topics and name.startswith("POST")) + ("slow" in topics and is_listing)
+            return score, len(groups[name])
 
-        leads = (self._of_group(name, groups[name], topics) for name in sorted(groups, key=closeness, reverse=True)[:6])
-        return list(itertools.islice(filter(None, leads), MAX_SILENT))
+        leads: dict[str, Lead] = {}
+        for name in sorted(groups, key=closeness, reverse=True)[:8]:
+            is_possible = topics != ["duplicate"] or not name.startswith("GET")
+            if len(leads) < MAX_SILENT and is_possible and (lead := self._of_group(name, groups[name], topics)):
+                leads.setdefault(lead.title, lead)
+        return list(leads.values())
 
     def _is_suspicious(self, pattern: LogPattern) -> bool:
         example = pattern.example

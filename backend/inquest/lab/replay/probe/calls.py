@@ -10,6 +10,7 @@ from typing import Any
 
 from .apps import schema_statements, scratch_database
 from .clues import Lead, Occurrence, Place, words_of
+from .handlers import guess
 from .literals import Code, call, literal
 from .payloads import variations, without_secrets
 from .project import Module, fixture_names, product_modules
@@ -18,6 +19,7 @@ from .script import Script, Stage
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 _CONNECTION = {"db", "conn", "con", "connection", "session", "database", "db_session"}
 _PAYLOAD = words_of("payload job task message msg event body data record row item request params order entry line raw")
+_PLAIN_TYPES = {"str": "string", "int": "integer", "float": "number", "bool": "boolean"}
 _MISSING = object()
 
 
@@ -33,7 +35,7 @@ class Draft:
     fixtures: list[str] = field(default_factory=list)
     setup: list[str] = field(default_factory=list)
     has_used_payload: bool = False
-    is_mocked: bool = False
+    is_guessed: bool = False
 
     def arguments(self, function: Function, depth: int = 0) -> dict[str, Any]:
         signature = function.args
@@ -57,9 +59,10 @@ class Draft:
             if isinstance(fields, dict)
             else {**self.values, **(self.payload if isinstance(self.payload, dict) else {})}
         )
-        inner = Draft(self.folder, known, self.payload, [], self.imports, self.fixtures, self.setup, fields is not None)
+        own = {key.removeprefix(f"{name.lower()}_"): value for key, value in self.values.items()}
+        inner = Draft(self.folder, {**own, **known}, self.payload, [], self.imports, self.fixtures, self.setup)
         keywords = inner.arguments(_initialiser(node), depth + 1)
-        self.is_mocked |= inner.is_mocked
+        self.is_guessed |= inner.is_guessed
         return Code(call(name, [], keywords))
 
     def _argument(self, parameter: ast.arg, function_text: str, is_optional: bool, depth: int) -> Any:
@@ -82,6 +85,9 @@ class Draft:
             self.has_used_payload = True
             is_text = annotation in ("str", "bytes") or f"loads({name}" in function_text
             return self._as_text(annotation) if is_text else self._typed(self.payload, annotation, kind, depth)
+        if annotation in _PLAIN_TYPES:
+            self.is_guessed = True
+            return guess(name, _PLAIN_TYPES[annotation])
         built = self.instance(kind or name.title().replace("_", ""), depth)
         return self._stand_in() if built is _MISSING else built
 
@@ -135,7 +141,7 @@ class Draft:
 
     def _stand_in(self) -> Code:
         self.imports.append("from unittest import mock")
-        self.is_mocked = True
+        self.is_guessed = True
         return Code("mock.MagicMock()")
 
 
@@ -206,7 +212,7 @@ def _staged(draft: Draft, expression: str, subject: str, is_invented: bool) -> S
         stage.support, stage.fixtures = [], ["monkeypatch", "tmp_path"]
         setup = [*variables, *dict.fromkeys([*draft.imports, *schema_statements()]), *setup]
     return Script(
-        stage, setup, [f"result = {expression}"], ["result"], subject, is_invented=is_invented or draft.is_mocked
+        stage, setup, [f"result = {expression}"], ["result"], subject, is_invented=is_invented or draft.is_guessed
     )
 
 

@@ -87,6 +87,15 @@ class Lead:
         return bool(self.phrases)
 
 
+def is_same_endpoint(one: Request, other: Request) -> bool:
+    ours, theirs = one.endpoint.split("/"), other.endpoint.split("/")
+    return len(ours) == len(theirs) and all(a == b or "*" in (a, b) for a, b in zip(ours, theirs, strict=True))
+
+
+def is_credential(header: str) -> bool:
+    return bool(re.search(r"(?i)auth|token|secret|signature|cookie|(?<!idempotency-)key", header))
+
+
 def is_id(text: str) -> bool:
     return bool(re.search(r"\d|^[a-z]{2,5}_[a-f]{6,}$", text)) and not re.fullmatch(
         r"v\d+(\.\d+)?|[a-z]{4,}2|2fa", text

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from .clues import Lead, Occurrence, Request, is_id_key, words_of
+from .clues import Lead, Occurrence, Request, is_credential, is_id_key, is_same_endpoint, words_of
 from .literals import Code
 from .payloads import overlaid, positions, same_key, without_secrets
 from .runner import Runner
@@ -268,15 +268,6 @@ class Conversation:
         taken |= {each.variable for each in self.steps} | {"client", "response", "first"}
         name = name if name.isidentifier() and not keyword.iskeyword(name) else "created"
         return next(each for each in (name, f"new_{name}", *(f"{name}_{n}" for n in range(2, 99))) if each not in taken)
-
-
-def is_same_endpoint(one: Request, other: Request) -> bool:
-    ours, theirs = one.endpoint.split("/"), other.endpoint.split("/")
-    return len(ours) == len(theirs) and all(a == b or "*" in (a, b) for a, b in zip(ours, theirs, strict=True))
-
-
-def is_credential(header: str) -> bool:
-    return bool(re.search(r"(?i)auth|token|secret|signature|cookie|(?<!idempotency-)key", header))
 
 
 def _succeeded(status: int | None) -> bool:

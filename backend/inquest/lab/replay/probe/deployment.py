@@ -36,14 +36,17 @@ def as_deployed(script: Script, manifests: list[str]) -> Iterator[Script]:
             continue
         imports = [*(f"import {name}" for name in _IMPORTS), "from pathlib import Path", "from unittest import mock"]
         manner = f"{script.manner} with the settings of {manifest.removeprefix('../')}".strip()
+        forms = [(script, template("as_deployed"))]
         if "DJANGO_SETTINGS_MODULE" in os.environ:
             imports.append("from django.test import override_settings")
-            forms = [(script, template("as_deployed_django"))]
-        else:
-            afresh = template("as_deployed_afresh", packages=literal(own_packages()))
-            forms = [(script, template("as_deployed"))] + [
-                (_importing_late(script), afresh)
-            ] * reads_settings_on_import()
+            decorators = [
+                "@override_settings(**deployed_overrides())",
+                "@mock.patch.dict(os.environ, deployed_settings())",
+            ]
+            stage = dataclasses.replace(script.stage, decorators=[*decorators, *script.stage.decorators])
+            forms = [(dataclasses.replace(script, stage=stage), template("deployed_overrides"))]
+        elif reads_settings_on_import():
+            forms.append((_importing_late(script), template("as_deployed_afresh", packages=literal(own_packages()))))
         for form, fixture in forms:
             support = with_imports_first(form.stage.support, [*imports, reader, fixture])
             yield dataclasses.replace(form, stage=dataclasses.replace(form.stage, support=support), manner=manner)

@@ -10,7 +10,7 @@ from typing import Any
 
 from .clues import Lead, Occurrence, is_id_key
 from .donors import Donor
-from .literals import Code, call, literal
+from .literals import WIDTH, Code, call, literal
 from .payloads import overlaid, positions, variations, without_secrets
 from .script import Script
 
@@ -117,7 +117,7 @@ def _script(donor: Donor, site: Site, value: Any, subject: str, is_invented: boo
         keywords = {key: item for key, item in value.items() if isinstance(key, str) and key.isidentifier()}
         text = call(_code(node.func, source).source, positional, keywords)
     else:
-        text = literal(value, 60)
+        text = literal(value, WIDTH - 4 - node.col_offset)
     lines = source.encode().split(b"\n")
     start, end = lines[node.lineno - 1], lines[(node.end_lineno or node.lineno) - 1]
     margin = " " * (len(start) - len(start.lstrip()))

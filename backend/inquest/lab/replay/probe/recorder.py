@@ -12,7 +12,7 @@ from urllib.parse import parse_qsl
 
 from .clues import Request
 from .script import Exchange
-from .values import body_of, flatten
+from .values import body_of, flatten, parts_of
 
 MAX_EXCHANGES = 60
 _AUTOMATIC_HEADERS = {
@@ -92,9 +92,7 @@ def _names(frame: FrameType, client: Any) -> tuple[str, dict[str, Any]]:
     if test is not None:
         own = {**vars(type(test)), **vars(test)}
         scope.update({f"self.{name}": getattr(test, name) for name in own if name[0] != "_"})
-    holders = {
-        f"{name}.{part}": item for name, value in scope.items() for part, item in getattr(value, "__dict__", {}).items()
-    }
+    holders = {f"{name}{suffix}": item for name, value in scope.items() for suffix, item in parts_of(value)}
     named_client = next((name for name, value in {**scope, **holders}.items() if value is client), "")
     values = {e: v for name, value in scope.items() if value is not client for e, v in flatten(name, value, 3)}
     return named_client, values

@@ -6,8 +6,8 @@ from urllib.parse import parse_qsl
 
 from . import amplifiers
 from .bench import Bench
-from .clues import Occurrence, Request
-from .conversation import Conversation, is_same_endpoint
+from .clues import Occurrence, Request, is_same_endpoint
+from .conversation import Conversation
 from .literals import Code
 from .payloads import overlaid, positions, replaced, same_key, variations, without_secrets
 from .script import Observation, Script

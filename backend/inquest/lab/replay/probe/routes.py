@@ -6,12 +6,12 @@ import inspect
 import re
 import sys
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 from . import recorder
-from .clues import Request
+from .clues import Request, is_credential
 from .handlers import body_read_by, guess, own_source
+from .project import header_names, product_modules
 from .script import Exchange
 
 _FIELD_KINDS = {"Integer": "integer", "Boolean": "boolean", "Decimal": "number", "PrimaryKeyRelated": "integer"}
@@ -92,26 +92,18 @@ def _from_handler(method: str, route: str, handler: Any) -> Request:
 
 def _credentials(config: Any) -> Iterator[dict[str, str]]:
     """The keys that the project accepts by default, under the headers that its code reads."""
-    own = [
-        m
-        for m in list(sys.modules.values())
-        if str(vars(m).get("__file__")).startswith(str(Path.cwd())) and __package__ not in m.__name__
-    ]  # type: ignore[operator]
-    scopes = [vars(module) for module in own]
+    own = [sys.modules[module.name] for module in product_modules() if module.name in sys.modules]
+    scopes = [dict(config), *map(vars, own)]
     scopes += [
-        config,
-        *(vars(v) for scope in scopes for n, v in scope.items() if "setting" in n.lower() and hasattr(v, "__dict__")),
+        getattr(scope[name], "__dict__", {}) for scope in scopes for name in ("settings", "config") if name in scope
     ]
-    keys = [
-        key
-        for scope in scopes
-        for name, value in dict(scope).items()
-        if re.search(r"(?i)api_?keys?$|tokens?$", name)
-        and isinstance(value, str | dict | set | list | tuple | frozenset)
-        for key in ([value] if isinstance(value, str) else sorted(map(str, value))[:1])
+    named = [
+        value for scope in scopes for name, value in scope.items() if re.search(r"(?i)(?:api_?key|token)s?$", name)
     ]
-    text = "\n".join(own_source(module) for module in own)
-    headers = re.findall(r"(?i)\b(x[-_](?:\w+[-_])?(?:key|token))\b", text)
+    keys = [value for value in named if type(value) is str]
+    keys += [min(map(str, value)) for value in named if type(value) in (dict, set, frozenset, list, tuple) and value]
+    headers = [name for name in header_names() if is_credential(name)]
+    schemes = [scheme for scheme in ("Bearer", "Token") if any(scheme in module.text for module in product_modules())]
     for key in filter(None, dict.fromkeys(keys)):
-        yield from ({name.replace("_", "-"): key} for name in dict.fromkeys(headers))
-        yield from ({"Authorization": f"{scheme} {key}"} for scheme in ("Bearer", "Token") if scheme in text)
+        yield from ({name: key} for name in headers)
+        yield from ({"Authorization": f"{scheme} {key}"} for scheme in schemes)

@@ -31,7 +31,8 @@ class Search:
             answer.trials += bench.trials
             answer.notes += bench.notes
             answer.searched += 1
-            if bench.is_promising or bench.trials:
+            is_among_silent = [each.kind for each in self._job.leads[index : index + 2]] == ["silent"] * 2
+            if bench.trials and not is_among_silent:
                 break
         answer.notes += self._studies.problems + ["The search reached its limit of runs"] * self._runner.is_spent
         return answer
@@ -52,7 +53,7 @@ class Search:
 
     def _without_requests(self, bench: Bench, studies: list[Study], has_requests: bool) -> Iterator[None]:
         lead = bench.lead
-        subject = lead.places[-1].function if lead.places else lead.title
+        subject = next((each.function for each in reversed(lead.places) if each.function[:1] != "<"), lead.title)
         occurrences = lead.occurrences[:1] if has_requests else lead.occurrences
         ways: list[list[tuple[list[Script], list[Script]]]] = [
             [grafts(study.donor, lead, occurrence, subject) for occurrence in occurrences] for study in studies

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from .apps import bare_harnesses
-from .clues import Lead, Request, words_of
-from .conversation import Examples, is_credential, is_same_endpoint
+from .clues import Lead, Request, is_credential, is_same_endpoint, words_of
+from .conversation import Examples
 from .donors import Donor, donors_in
 from .literals import Code, joined
 from .project import header_names, modules
@@ -39,6 +39,7 @@ class Studies:
         self._bare: list[Harness] = []
         self._untried_bare = bare_harnesses(folder)
         self.examples = Examples(headers=header_names())
+        self._is_described = False
         self.problems: list[str] = []
 
     def about(self, wanted: set[str], is_useful: Any, enough: int = 2) -> list[Study]:
@@ -86,8 +87,8 @@ class Studies:
                 {"client", "post", "get"}, lambda study: any(e.client for e in study.seen.exchanges), 1
             )
             found = [_harness(s.donor, next(e for e in s.seen.exchanges if e.client), []) for s in any_test[:1]]
-            for harness in found:
-                self._describe(harness)
+        if found and not self._is_described and not all(self.examples.like(each) for each in [request, *others]):
+            self._describe(found[0])
         yield from [each for index, each in enumerate(found) if each not in found[:index]][:MAX_HARNESSES]
         yield from self.bare()
 
@@ -113,6 +114,7 @@ class Studies:
             self.problems.append(f"{harness.origin} could not be set up ({seen.problem})")
         self._learn(seen.exchanges)
         harness.flavour = harness.flavour or next((each.flavour for each in seen.exchanges), "")
+        self._is_described |= bool(seen.exchanges)
         return seen.ran and bool(harness.flavour)
 
     def _learn(self, exchanges: list[Exchange]) -> None:

@@ -29,7 +29,7 @@ def flatten(expression: str, value: Any, depth: int = 4) -> Iterator[tuple[str, 
         for index, item in enumerate(value[:MAX_LIST_ITEMS]):
             yield from flatten(f"{expression}[{index}]", item, depth - 1)
     elif depth:
-        for suffix, item in _parts(value)[:MAX_ITEMS]:
+        for suffix, item in parts_of(value)[:MAX_ITEMS]:
             yield from flatten(expression + suffix, item, depth - 1)
 
 
@@ -40,7 +40,7 @@ def body_of(response: Any) -> Any:
     return None
 
 
-def _parts(value: Any) -> list[tuple[str, Any]]:
+def parts_of(value: Any) -> list[tuple[str, Any]]:
     # The project's objects may raise anything from a property or a lazy attribute; such an object is just not read.
     with contextlib.suppress(Exception):
         if isinstance(value, Mapping) or type(value).__name__ == "Row":
