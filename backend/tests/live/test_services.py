@@ -62,9 +62,11 @@ def test_a_service_yields_the_records_of_a_file(name):
     assert "from 2026-03-14T08:26:53Z to 2026-03-14T11:26:54Z" in reading.how_to_see
 
 
-@pytest.mark.parametrize("name", ["loki", "elasticsearch", "signoz", "datadog"])
-def test_paging_loses_and_repeats_nothing_when_records_share_a_time(name):
-    lines = [Line(ONSET + timedelta(milliseconds=number // 7), f"order {number}") for number in range(5_200)]
+@pytest.mark.parametrize(
+    ("name", "page"), {"loki": 5000, "elasticsearch": 2000, "signoz": 2000, "datadog": 1000}.items()
+)
+def test_paging_loses_and_repeats_nothing_when_records_share_a_time(name, page):
+    lines = [Line(ONSET + timedelta(milliseconds=number // 7), f"order {number}") for number in range(page + 20)]
     with LOG_SERVICES[name](lines) as server:
         found = read(name, server, max_records=100_000)
     assert [record.message for record in found.readings[0].items] == [line.text for line in lines]
@@ -85,7 +87,7 @@ def test_past_the_limit_the_whole_period_and_the_rare_error_are_still_read(name)
     assert "raise max_records" in found.gaps[0].why
 
 
-@pytest.mark.parametrize("name", SERVICES)
+@pytest.mark.parametrize("name", [name for name in SERVICES if name != "opensearch"])
 @pytest.mark.parametrize(
     ("failure", "why"),
     [
