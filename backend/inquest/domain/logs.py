@@ -105,7 +105,7 @@ class LogSurvey(Model):
     has_baseline: bool = False
     """False when the logs begin after the trouble did, so that nothing can be told to be new."""
     patterns: list[LogPattern] = []
-    """The notable ones, most telling first: all that are new, surging or vanished, and chronic warnings and errors."""
+    """The notable ones, most telling first: those new, surging or vanished, and chronic warnings and errors."""
     traffic: list[TrafficShift] = []
     releases: list[Release] = []
     error_rate: Series | None = None

@@ -179,3 +179,16 @@ def test_a_refused_file_is_a_gap_and_the_others_are_read(tmp_path, content, caus
         assert cause in gap.why
         assert "bad.log" in gap.why
         assert len(index) == 2
+
+
+def test_an_unreadable_time_is_stated(tmp_path):
+    [record] = records_of(tmp_path, "time,message\n45730.39,disk full")
+    with open_logs([tmp_path]) as index:
+        assert record.time is None
+        assert "'45730.39' cannot be read" in index.assumptions[-1]
+
+
+@pytest.mark.parametrize("filler", ["x", "7", "a-", "(", "[", "' ", "/a"])
+def test_a_very_long_line_is_read(tmp_path, filler):
+    [record] = records_of(tmp_path, f"{ISO} ERROR body was {filler * 300_000}")
+    assert len(record.message) > 300_000

@@ -115,3 +115,8 @@ def test_releases_come_from_fields_and_from_messages(tmp_path):
     day = ordinary_day().add(5, "tick", end=90, version="1.4.0").add(5, "tick", start=90, version="1.5.0")
     found = survey(day.add(1, "deployed commit 3fa9c1d to 10.0.0.7 in 1.5s", 179), tmp_path)
     assert [release.name for release in found.releases] == ["1.4.0", "1.5.0", "3fa9c1d"]
+
+
+def test_the_only_error_of_a_log_is_new(tmp_path):
+    day = Timeline().add(500, "order stored").add(1, "certificate expired", 90, 91, level="error")
+    assert novelties(survey(day, tmp_path)) == {"certificate expired": "new"}

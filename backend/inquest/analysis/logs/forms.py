@@ -7,7 +7,8 @@ the first is parsed in full, and the others only have their time, client and dur
 import string
 from collections import Counter, defaultdict
 from collections.abc import Callable
-from itertools import chain
+from functools import lru_cache
+from itertools import chain, repeat
 from operator import itemgetter
 
 import numpy as np
@@ -32,6 +33,8 @@ _NAME_BYTES = f"{string.ascii_letters}_-.".encode() + bytes(range(0x80, VARIABLE
 # A plan is a row of numbers, so that all the rows of a batch are read at once.
 _READING, _STAMP, _CLIENT, _DURATION, _UNIT, _KEYS = slice(0, 3), slice(3, 7), slice(7, 11), slice(11, 15), 15, 16
 _PLAN_WIDTH = _KEYS + 4 * MAX_KEYS
+
+_milliseconds = lru_cache(maxsize=20_000)(milliseconds)
 
 
 class FormReader:
@@ -68,8 +71,10 @@ class FormReader:
         self._remembered_bytes = 0
 
     def _plan_numbers(self, forms: list[bytes]) -> Rows:
-        known, loose = self._plan_of.get, self._loose.plan_of
-        return np.array([loose(form) if (number := known(form)) is None else number for form in forms], np.intp)
+        numbers = np.fromiter(map(self._plan_of.get, forms, repeat(_UNKNOWN)), np.intp, len(forms))
+        unknown = np.flatnonzero(numbers == _UNKNOWN).tolist()
+        numbers[unknown] = [self._loose.plan_of(forms[row]) for row in unknown]
+        return numbers
 
     def _parse_fully(self, raws: list[str], rows: list[int], parsed: Parsed) -> tuple[list[Entry], list[Reading]]:
         entries = [self._parse(raws[row]) for row in rows]
@@ -100,7 +105,7 @@ class FormReader:
         has = plans[:, _DURATION.start] >= 0
         words = read_slots(blanked, rows[has], plans[has, _DURATION])
         units = map(UNITS.__getitem__, plans[has, _UNIT].tolist())
-        parsed.durations[rows[has]] = np.array(list(map(milliseconds, words, units)), float)
+        parsed.durations[rows[has]] = np.array(list(map(_milliseconds, words, units)), float)
 
     def _read_by_keys(self, raws: list[str], blanked: Blanked, rows: Rows, numbers: Rows, parsed: Parsed) -> None:
         """Where digits matter, as a status's do, one record is parsed for each of their values."""

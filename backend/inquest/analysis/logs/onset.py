@@ -25,6 +25,7 @@ def find_onset(groups: list[Group], traffic: Traffic, whole: Span) -> float | No
         or _start_of(_late_starters(errors, whole, _is_beyond_chance))
         or _start_of(map(_episode_of, warnings))
         or _start_of(_late_starters(errors, whole, _is_crash))
+        or _start_of(_late_starters(errors if len(errors) == 1 else [], whole, _is_lone))
         or _start_of(_restarts(notices))
         or _start_of(_silences(groups, whole))
     )
@@ -71,7 +72,11 @@ def _is_beyond_chance(group: Group, quiet: float) -> bool:
 
 def _is_crash(group: Group, quiet: float) -> bool:
     is_grave = group.template.family.is_stack or group.template.level == "critical"
-    return is_grave and quiet > (0.25 if len(group.times) <= 2 else 0.45)
+    return is_grave and _is_lone(group, quiet)
+
+
+def _is_lone(group: Group, quiet: float) -> bool:
+    return quiet > (0.25 if len(group.times) <= 2 else 0.45)
 
 
 def _restarts(notices: list[Group]) -> Iterator[Episode]:

@@ -72,9 +72,14 @@ def read_slots(blanked: Blanked, rows: Rows, slots: NDArray[np.intp]) -> list[st
     base, is_somewhere = blanked.first_variable[rows], first >= 0
     starts = (blanked.starts[base + first] - lead) * is_somewhere
     ends = (blanked.ends[base + last] + trail) * is_somewhere
-    data = blanked.data
-    pieces = [data[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
-    return b"\0".join(pieces).decode(errors="replace").split("\0")
+    # Each piece takes one byte more, which then becomes the separator.
+    lengths = ends - starts + 1
+    stops = np.cumsum(lengths)
+    pieces = np.frombuffer(blanked.data, np.uint8).take(
+        np.repeat(starts - stops + lengths, lengths) + np.arange(stops[-1])
+    )
+    pieces[stops - 1] = 0
+    return pieces[:-1].tobytes().decode(errors="replace").split("\0")
 
 
 class _Line:

@@ -20,7 +20,7 @@ from inquest.sources.times import format_time
 
 Novelty = Literal["new", "surging", "chronic", "vanished"]
 
-_MOST_OF_A_NOVELTY = {"new": 25, "surging": 12, "chronic": 12, "vanished": 6}
+_MOST_OF_A_NOVELTY = {"new": 25, "surging": 12, "chronic": 25, "vanished": 6}
 _LEAST_BASELINE_RECORDS = 3
 _LEAST_SURGE = 3
 _NOTABLE = 5.0

@@ -4,7 +4,9 @@ import math
 import re
 from collections.abc import Iterable
 from datetime import UTC, datetime, time, timedelta, tzinfo
-from operator import attrgetter
+from itertools import repeat
+from operator import attrgetter, sub
+from typing import Any
 
 from inquest.sources.times import MONTH, ZONE_HOURS, epoch_seconds, read_time
 
@@ -38,6 +40,7 @@ _TIME_ALONE = re.compile(r"\d\d?:")
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _LAST_SECOND = 7e9
 _NO_YEAR = datetime.combine(datetime(1904, 1, 1, tzinfo=UTC), time())
+_STAMP_TYPES = frozenset((str, int, float))
 _MAX_REMEMBERED = 100_000
 
 
@@ -48,6 +51,7 @@ class Clock:
         self.lacks_zone = self.lacks_year = self.lacks_date = False
         self.day_first: bool | None = None
         self.ambiguous_date: str | None = None
+        self._unreadable: str | None = None
         self._known: dict[str | float, float] = {}
 
     def read(self, stamps: list[object]) -> list[float]:
@@ -55,12 +59,16 @@ class Clock:
         try:
             return self._read_iso(stamps)
         except (TypeError, ValueError):
-            written = [stamp if isinstance(stamp, str | int | float) else "" for stamp in stamps]
+            written: list[Any] = stamps
+        if not _STAMP_TYPES.issuperset(map(type, stamps)):
+            written = [stamp if type(stamp) in _STAMP_TYPES else "" for stamp in stamps]
         if len(self._known) > _MAX_REMEMBERED:
             self._known.clear()
         unknown = set(written).difference(self._known)
         self._settle_date_order(unknown)
         self._known.update({stamp: self._read_one(stamp) for stamp in unknown})
+        unreadable = (str(stamp)[:40] for stamp in unknown if stamp and math.isnan(self._known[stamp]))
+        self._unreadable = self._unreadable or min(unreadable, default=None)
         return list(map(self._known.__getitem__, written))
 
     def assumptions(self, name: str, zone_is_given: bool) -> list[str]:
@@ -73,6 +81,8 @@ class Clock:
             stated.append(f"Times in {name} name no year and are read as in the year up to {self.reference:%B %Y}.")
         if self.ambiguous_date and self.day_first is not False:
             stated.append(f"Dates in {name} such as {self.ambiguous_date} are ambiguous and are read month first.")
+        if self._unreadable:
+            stated.append(f"Times in {name} such as {self._unreadable!r} cannot be read; export them as ISO 8601.")
         return stated
 
     def _read_iso(self, stamps: list[object]) -> list[float]:
@@ -81,11 +91,11 @@ class Clock:
         if moments and str(stamps[0])[4:5] != "-":
             raise ValueError("Digits alone may be an epoch.")
         if all(map(attrgetter("tzinfo"), moments)):
-            return [(moment - _EPOCH).total_seconds() for moment in moments]
+            return list(map(timedelta.total_seconds, map(sub, moments, repeat(_EPOCH))))
         self.lacks_zone = True
         if self.zone is UTC:
             epoch = _EPOCH.replace(tzinfo=None)
-            return [(moment - epoch).total_seconds() for moment in moments]
+            return list(map(timedelta.total_seconds, map(sub, moments, repeat(epoch))))
         return [moment.replace(tzinfo=moment.tzinfo or self.zone).timestamp() for moment in moments]
 
     def _settle_date_order(self, stamps: Iterable[object]) -> None:

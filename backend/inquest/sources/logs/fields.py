@@ -49,7 +49,7 @@ _UNITS = (
     (re.compile(r"durationns|eventduration"), "ns"),
     (re.compile(r".*s|requesttime"), "s"),
 )
-_PAIR = re.compile(r'([A-Za-z_@][\w.@-]*+)=(?:"((?:[^"\\]++|\\.)*+)"|([^\s"]*+))')
+_PAIR = re.compile(r'(?<![\w.@-])-{0,2}([A-Za-z_@][\w.@-]*+)=(?:"((?:[^"\\]++|\\.)*+)"|([^\s"]*+))')
 _ESCAPE = re.compile(r"\\(.)")
 _TRACE_ID = re.compile(r"(?i)trace[_ -]?id[:=] ?([0-9a-f]{16,32})\b")
 _PORT = re.compile(r"(?<=\d):\d+$|,.*")

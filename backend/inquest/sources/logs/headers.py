@@ -43,6 +43,7 @@ _MAX_ITEMS_BEFORE_LEVEL = 5
 
 def parse_text(line: str) -> Entry:
     """The entry of a record's first line."""
+    line = line.replace("\N{NO-BREAK SPACE}", " ")
     stamped = _STAMPED.match(line)
     if not stamped:
         return _without_leading_stamp(line)

@@ -51,7 +51,7 @@ def milliseconds(value: object, unit: str) -> float | None:
     """A duration from a number in `unit`, or from text that may name its own."""
     if isinstance(value, str) and (quantity := _QUANTITY.fullmatch(value.strip())):
         value, unit = float(quantity[1].replace(",", ".")), quantity[2] or unit
-    if not isinstance(value, int | float) or not math.isfinite(value):
+    if not isinstance(value, (int, float)) or not math.isfinite(value):
         return None
     return value * _MILLISECONDS.get(unit, 1000)
 
