@@ -79,7 +79,7 @@ def read_slots(blanked: Blanked, rows: Rows, slots: NDArray[np.intp]) -> list[st
         np.repeat(starts - stops + lengths, lengths) + np.arange(stops[-1])
     )
     pieces[stops - 1] = 0
-    return pieces[:-1].tobytes().decode(errors="replace").split("\0")
+    return bytes(pieces[:-1]).decode(errors="replace").split("\0")
 
 
 class _Line:

@@ -87,7 +87,7 @@ class Traffic:
         return 60 * before / max(onset - self._span.start, 1), 60 * after / max(self._span.end - onset, 1)
 
     def _floods(self, client: _Requests, start: float, end: float) -> bool:
-        own, everyone = (np.count_nonzero((times >= start) & (times <= end)) for times in (client.times, self._times))
+        own, everyone = (int(((times >= start) & (times <= end)).sum()) for times in (client.times, self._times))
         own_before, everyone_before = (int(np.searchsorted(times, start)) for times in (client.times, self._times))
         share, share_before = own / max(everyone, 1), own_before / max(everyone_before, 1)
         rate_before = own_before / max(start - self._span.start, 1)
