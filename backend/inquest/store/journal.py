@@ -57,11 +57,17 @@ class StoredJournal:
 
     @outlast_restart
     def _emit(self, event: Event, key: str) -> None:
-        with self._writing() as (session, row):
-            if not has_event(session, self.id, key):
-                append_event(session, row, event, key)
-                if isinstance(event, ModelUsed):
-                    count_spending(session, row.started_by, event)
+        with self._database.write() as session:
+            row = investigation_row(session, self.id, lock=True)
+            if has_event(session, self.id, key):
+                return
+            if isinstance(event, ModelUsed):
+                count_spending(session, row.started_by, event)
+                # The answer is paid for: a run that changed hands must get as far as remembering it.
+                if not self._holds(row.owner):
+                    return
+            self._require_ownership(row)
+            append_event(session, row, event, key)
 
     @outlast_restart
     def recall(self, key: str) -> Any | None:
@@ -105,10 +111,13 @@ class StoredJournal:
     def _holds(self, owner: str | None) -> bool:
         return self._owner in (None, owner)
 
+    def _require_ownership(self, row: InvestigationRow) -> None:
+        if not self._holds(row.owner):
+            raise CancelledError("The investigation was cancelled, or another process took it over.")
+
     @contextmanager
     def _writing(self) -> Iterator[tuple[Session, InvestigationRow]]:
         with self._database.write() as session:
             row = investigation_row(session, self.id, lock=True)
-            if not self._holds(row.owner):
-                raise CancelledError("The investigation was cancelled, or another process took it over.")
+            self._require_ownership(row)
             yield session, row

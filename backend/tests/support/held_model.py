@@ -4,14 +4,14 @@ import threading
 from collections import Counter
 
 from tests.support.http import Reply, Request
-from tests.support.model_server import ModelServer
+from tests.support.model_server import ModelServer, by_step
 
 
 class HeldModel(ModelServer):
-    """Its answers say nothing, so the analyst decides; each is still a finished call that must not be repeated."""
+    """Its answers add nothing, so the analyst decides; each is still a finished call that must not be repeated."""
 
     def __init__(self, hold_after: int | None = None) -> None:
-        super().__init__({}, window=1_000_000)
+        super().__init__(by_step(), window=1_000_000)
         self.held: list[bytes] = []
         self._answered: Counter[bytes] = Counter()
         self._repeats = 0
