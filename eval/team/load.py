@@ -131,7 +131,7 @@ def _time_list(server: InquestServer, name: str, query: str) -> Figure:
         unit="ms",
         target=100,
         better="lower",
-        method=f"{_REQUESTS} requests over HTTP, on PostgreSQL. The history is filled up with copies of a real run's row.",
+        method=f"{_REQUESTS} requests over HTTP, on PostgreSQL. The history is filled with copies of one real run.",
     )
 
 

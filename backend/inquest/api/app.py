@@ -6,9 +6,9 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from fastapi import FastAPI
+from fastapi import FastAPI, Request, Response
 from fastapi.dependencies.models import Dependant
-from fastapi.responses import PlainTextResponse
+from fastapi.responses import FileResponse
 from fastapi.routing import iter_route_contexts
 from pydantic.warnings import UnsupportedFieldAttributeWarning
 from starlette.middleware.gzip import GZipMiddleware
@@ -17,7 +17,7 @@ from inquest.api.access import Needs, ServerState, open_to_anyone
 from inquest.api.guard import BrowserGuard
 from inquest.api.metrics import MeasureRequests, build_registry
 from inquest.api.oidc import enable_oidc
-from inquest.api.problems import Problem, explain_failures
+from inquest.api.problems import Problem, explain_failures, problem
 from inquest.domain.access import Role
 from inquest.domain.discovery import modules_of
 from inquest.service.context import Context
@@ -89,12 +89,16 @@ def _calls(dependant: Dependant) -> Iterator[object]:
 
 
 def _serve_web_app(app: FastAPI) -> None:
-    if (WEB_APP / "index.html").exists():
-        app.frontend("/", directory=WEB_APP, fallback="index.html")
-        return
+    index = WEB_APP / "index.html"
+    if index.exists():
+        app.frontend("/", directory=WEB_APP, fallback=None)
 
-    @app.get("/", include_in_schema=False)
-    def explain_missing_web_app() -> PlainTextResponse:
-        return PlainTextResponse(
-            "The web app is not built; run `make setup`, which needs Node. The API is at /api.", 503
-        )
+    @app.exception_handler(404)
+    async def serve_page(request: Request, _: Exception) -> Response:
+        """The web app routes its pages itself, so any path that is neither the API's nor a file's is one of them."""
+        path = request.scope["path"]
+        if request.method not in ("GET", "HEAD") or path.split("/")[1:2] == ["api"] or Path(path).suffix:
+            return problem(404, "There is nothing at this address; see /api/openapi.json.")
+        if not index.exists():
+            return problem(503, "The web app is not built; run `make setup`, which needs Node. The API is at /api.")
+        return FileResponse(index)

@@ -1,8 +1,9 @@
 """Serves the application, with its share of the work and the background jobs."""
 
+import signal
 import socket
-from collections.abc import Callable
-from contextlib import nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 
 import uvicorn
 
@@ -39,8 +40,20 @@ def serve(
             timeout_graceful_shutdown=_REQUEST_GRACE_SECONDS,
         )
         with working(context, take_work=take_work), nullcontext() if only_route else background_jobs(context):
-            on_listening(context.url)
-            uvicorn.Server(settings).run([listener])
+            server = uvicorn.Server(settings)
+            with _stopping_on_signals(server):
+                on_listening(context.url)
+                server.run([listener])
+
+
+@contextmanager
+def _stopping_on_signals(server: uvicorn.Server) -> Iterator[None]:
+    """Uvicorn catches signals only while it runs, and then raises them again, which would cut the shutdown short."""
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, server.handle_exit)
+    yield
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.SIG_DFL)
 
 
 def _needs_sign_in(context: Context, host: str) -> bool:

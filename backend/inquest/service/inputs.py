@@ -4,6 +4,7 @@ import os
 from datetime import datetime
 from pathlib import Path
 
+from inquest.analysis.releases import find_release
 from inquest.domain.errors import BadInputError
 from inquest.domain.incident import Incident
 from inquest.domain.masking import mask
@@ -80,5 +81,5 @@ def require_readable(name: str, path: Path) -> None:
 def _check_repository(path: Path, revision: str | None) -> None:
     require_readable("repo", path)
     repository = GitRepository(path)
-    if revision and not repository.resolve(revision):
+    if revision and not find_release(repository, revision):
         raise BadInputError(f"{path} has no revision {revision!r}; fetch it, or pass another --revision.")

@@ -124,6 +124,6 @@ def test_bad_requests_get_one_line_and_store_nothing(open_api, inquest_home):
         assert api.post("/uploads?kind=logs&name=a.log", content=content).status_code == status
 
     assert api.get("/investigations/unknown/events").status_code == 404
-    assert api.get("/unknown", headers={"Accept": "application/json"}).status_code == 404
+    assert api.get("/unknown", headers={"Accept": "text/html"}).status_code == 404
     assert api.get("/investigations").json()["total"] == 0
     assert list((inquest_home / "uploads").iterdir()) == []

@@ -24,18 +24,17 @@ def serve(
 ) -> None:
     """Serve the web app and the HTTP API."""
     from inquest.api.server import serve as serve_http
-    from inquest.cli.process import log_as_json, stop_request
+    from inquest.cli.process import log_as_json
     from inquest.service.context import open_context
     from inquest.service.inputs import check_project, parse_window
 
     config, project = sources.load()
-    check_project(project)
+    if work:
+        check_project(project)
     parse_window(project, sources.since, sources.until)
     with open_context(config) as context:
         context.default_since, context.default_until = sources.since, sources.until
         log_as_json()
-        # Uvicorn raises the signal again once it has stopped; this keeps that from cutting the shutdown short.
-        stop_request()
         serve_http(context, host, port, take_work=work, on_listening=lambda url: typer.echo(f"Inquest is at {url}"))
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
+from inquest.analysis.releases import find_release
 from inquest.domain.errors import InquestError
 from inquest.service.doctor import Finding
 from inquest.service.inputs import require_readable
@@ -54,7 +55,7 @@ def _repository(project: Project) -> Finding:
     except InquestError as error:
         return Finding(name=name, status="failed", detail=str(error))
     revision = project.revision or "HEAD"
-    if not (commit := repository.resolve(revision)):
+    if not (commit := find_release(repository, revision)):
         detail = f"{project.repo} has no commit {revision}"
         return Finding(
             name=name, status="failed", detail=detail, remedy="Commit or fetch it, or name another revision."

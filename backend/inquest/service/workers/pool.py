@@ -1,6 +1,7 @@
 """The part of a worker that is the same on both databases, and the pool for SQLite."""
 
 import logging
+import sys
 import threading
 from abc import ABC, abstractmethod
 
@@ -34,6 +35,9 @@ class Pool(ABC):
     def hand_out(self) -> None: ...
 
     def start(self) -> None:
+        # After each read or write, a thread waits this long for every busy one. At Python's default of 5 ms, a few
+        # runs would hold up every event on its way to a watcher.
+        sys.setswitchinterval(0.0005)
         threading.Thread(target=self._sweep_until_stopped, name="sweeper", daemon=True).start()
 
     def stop(self) -> None:
