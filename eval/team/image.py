@@ -6,12 +6,11 @@ import shutil
 import ssl
 from pathlib import Path
 
-from tests.support.lab import BASE_IMAGE, docker_engine
-
 from harness.publishing import ROOT
 from inquest.domain.evaluation import CaseRow
 from team.installing import has_proven_fix, run_command
 from tests.support.broken_shop import DESCRIPTION, BrokenShop
+from tests.support.lab import BASE_IMAGE, docker_engine
 from tests.support.waiting import require_program
 
 # Stand-ins for the public images, which trust the certificates that this machine does.
