@@ -6,6 +6,7 @@ import math
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
+from starlette.requests import ClientDisconnect
 
 from inquest.domain.access import ForbiddenError, LimitError, NotSignedInError
 from inquest.domain.base import Model
@@ -46,6 +47,10 @@ def explain_failures(app: FastAPI) -> None:
         first = error.errors()[0]
         where = ".".join(part for part in first["loc"][1:] if isinstance(part, str)) or first["loc"][0]
         return problem(422, f"{where[:80]}: {first['msg']}.")
+
+    @app.exception_handler(ClientDisconnect)
+    async def abandoned(_: Request, error: ClientDisconnect) -> JSONResponse:
+        return problem(400, "The request ended before its body did; send it again.")
 
     @app.exception_handler(OSError)
     async def disk_full(_: Request, error: OSError) -> JSONResponse:

@@ -145,7 +145,6 @@ def retry(context: Context, user: User, investigation_id: str) -> None:
         user.require("responder", row.project)
         if row.status != "failed":
             raise ConflictError(f"Only a failed investigation can be retried; this one is {row.status}.")
-        row.decision = None
         _reopen(context, session, row, user, f"Retried by {user.name}.")
     context.dispatch(investigation_id)
 

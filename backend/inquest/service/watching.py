@@ -83,8 +83,8 @@ class Broadcaster:
         while feeds := dict(self._feeds):
             try:
                 news = await asyncio.to_thread(self._read, {id_: len(feed.events) for id_, feed in feeds.items()})
-            except StoreError as error:
-                logger.warning("Watchers must wait: %s", error)
+            except Exception as error:
+                logger.warning("Watchers must wait: %s", error, exc_info=not isinstance(error, StoreError))
                 await asyncio.sleep(_RETRY_SECONDS)
                 continue
             for investigation_id, (events, is_active) in news.items():

@@ -49,21 +49,24 @@ class Pool(ABC):
         for execution in unfinished:
             execution.release()
 
-    def execute(self, investigation_id: str) -> None:
+    def execute(self, investigation_id: str) -> bool:
+        """False if the store failed, when trying again at once would only spin."""
         execution = Execution(self.context, investigation_id, stopping=self.stopping)
         with self._changed:
             if self.stopping.is_set():
-                return
+                return True
             self._running.add(execution)
         try:
             execution.run()
         except StoreError as error:
             # Not even the failure could be stored. The lease lapses, and the run is taken up again.
             logger.error("%s", error, extra={"investigation": investigation_id})
+            return False
         finally:
             with self._changed:
                 self._running.remove(execution)
                 self._changed.notify_all()
+        return True
 
     def queued(self) -> dict[str, bool]:
         """Oldest first: each id, and whether it waits with a decision, which never queues behind long runs."""
@@ -98,7 +101,7 @@ class Pool(ABC):
 class ThreadPool(Pool):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self._taken: set[str] = set()
+        self._taken: set[tuple[str, bool]] = set()
         self._lock = threading.Lock()
         self._is_started = False
 
@@ -116,15 +119,18 @@ class ThreadPool(Pool):
         if not self._is_started or self.stopping.is_set():
             return
         with self._lock:
-            for investigation_id, is_decision in self.queued().items():
+            for work in self.queued().items():
+                _, is_decision = work
                 has_room = is_decision or len(self._taken) < self.context.config.server.concurrency
-                if has_room and investigation_id not in self._taken:
-                    self._taken.add(investigation_id)
-                    threading.Thread(target=self._run, args=(investigation_id,), daemon=True).start()
+                if has_room and work not in self._taken:
+                    self._taken.add(work)
+                    threading.Thread(target=self._run, args=work, daemon=True).start()
 
-    def _run(self, investigation_id: str) -> None:
+    def _run(self, investigation_id: str, is_decision: bool) -> None:
         try:
-            self.execute(investigation_id)
+            store_works = self.execute(investigation_id)
         finally:
             with self._lock:
-                self._taken.remove(investigation_id)
+                self._taken.remove((investigation_id, is_decision))
+        if store_works:
+            self.dispatch(investigation_id)
