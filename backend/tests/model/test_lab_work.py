@@ -21,19 +21,21 @@ def replacing(line, path="prices.py", search=FAULTY_LINE):
     return {"edits": [{"path": path, "search": search, "replace": line}]}
 
 
+NOTHING_TO_REPLAY = "ERROR billing: invoice failed with KeyError"
+TEST = {"filename": "test_capitals.py", "source": REGRESSION_TEST, "error": "KeyError"}
 CURE = replacing(FAULTY_LINE.replace('["plan"]', '["plan"].lower()'))
 LOSES_THE_SEATS = replacing('    return RATES[account["plan"].casefold()]')
 SWALLOWS = replacing(f"    try:\n    {FAULTY_LINE}\n    except KeyError:\n        return 25")
 
 
 def test_the_models_test_finds_the_culprit_and_its_fix_keeps_the_feature(tmp_path):
-    billing = build_billing(tmp_path)
+    billing = build_billing(tmp_path, NOTHING_TO_REPLAY)
     experiment = "from prices import RATES; print(sorted(RATES))"
     script = by_step(
         explore=[calls(("run_experiment", {"script": experiment})), calls(("finish", {}))],
         reproduce=[
-            {"filename": "test_capitals.py", "source": REGRESSION_TEST.replace("from prices", "from pricing")},
-            {"filename": "test_capitals.py", "source": REGRESSION_TEST},
+            TEST | {"source": REGRESSION_TEST.replace("from prices", "from pricing")},
+            TEST,
         ],
         fix=[LOSES_THE_SEATS, {"show": ["test_basic"]}, CURE],
     )
@@ -55,9 +57,9 @@ def test_the_models_test_finds_the_culprit_and_its_fix_keeps_the_feature(tmp_pat
 
 
 def test_swallowing_and_editing_tests_leave_only_the_rollback(tmp_path):
-    billing = build_billing(tmp_path)
+    billing = build_billing(tmp_path, NOTHING_TO_REPLAY)
     bends_a_test = {"edits": LOSES_THE_SEATS["edits"] + replacing("== 25", "tests/test_seats.py", "== 50")["edits"]}
-    script = by_step(reproduce={"source": REGRESSION_TEST}, fix=[bends_a_test, SWALLOWS])
+    script = by_step(reproduce=TEST, fix=[bends_a_test, SWALLOWS])
     with ModelServer(script) as server:
         report, _ = investigate(billing.project, server.config(), use_lab=True)
 

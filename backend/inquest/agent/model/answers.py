@@ -62,6 +62,7 @@ class WrittenTest(BaseModel):
     show: list[str] = Field(default=[], description=_SHOW)
     filename: str = Field(default="", description="such as test_empty_cart.py")
     source: str = ""
+    error: str = Field(default="", description="if an exception fails it: words of that error, as reported; else empty")
 
     @property
     def is_a_look(self) -> bool:

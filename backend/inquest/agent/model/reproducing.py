@@ -10,6 +10,7 @@ from inquest.agent.model.briefing import explored
 from inquest.agent.model.edits import syntax_fault
 from inquest.agent.model.excerpts import Code, Excerpt
 from inquest.agent.model.looking import write_with_code
+from inquest.domain.evidence import BACKGROUND_SOURCES
 from inquest.domain.lab import Reproduction
 from inquest.domain.logs import StackTrace
 from inquest.domain.masking import MASK
@@ -26,7 +27,7 @@ def write_reproduction(model: ModelClient, case: CaseFile, code: Code) -> Reprod
         code,
         code_of_the_failure(case, code),
         WrittenTest,
-        lambda answer: _check(answer, error_type),
+        lambda answer: _check(answer, case, error_type),
         failures=[symptom.pattern.example.raw or symptom.text for symptom in symptoms],
         experiments=[receipt for receipt in explored(case) if receipt.source == "lab"][-2:],
     )
@@ -35,14 +36,16 @@ def write_reproduction(model: ModelClient, case: CaseFile, code: Code) -> Reprod
         origin="model",
         filename=filename,
         source=written.source.strip("\n") + "\n",
-        expected_error="AssertionError" if _only_asserts(filename, written.source) else None,
+        expected_error=written.error or ("AssertionError" if _only_asserts(filename, written.source) else None),
         description="A test that the model wrote",
     )
 
 
 def logged_error(case: CaseFile) -> str | None:
+    """The exception's class: from the logs' traceback, or else from the reproduction's."""
     stack = _stack(case)
-    return stack.error_type.rpartition(".")[2] if stack else None
+    name = stack.error_type if stack else case.lab.red.reason.partition(":")[0] if case.lab.red else ""
+    return name.rpartition(".")[2] or None
 
 
 def code_of_the_failure(case: CaseFile, code: Code) -> list[Excerpt]:
@@ -69,12 +72,15 @@ def _only_asserts(filename: str, source: str) -> bool:
     return filename.endswith(".py") and not re.search(r"[rR]aises\(|\bfail\(|\bwarns\(", source)
 
 
-def _check(written: WrittenTest, error_type: str | None) -> None:
+def _check(written: WrittenTest, case: CaseFile, error_type: str | None) -> None:
     source = written.source
     if not source.strip():
         raise UnusableReplyError("`source` must hold the test.")
     if MASK in source:
         raise UnusableReplyError(f"{MASK} stands for a secret; use a made-up value in its place.")
+    observed = [receipt.output for receipt in case.receipts if receipt.source not in (*BACKGROUND_SOURCES, "lab")]
+    if not error_type and not any(written.error in text for text in [case.incident.description, *observed]):
+        raise UnusableReplyError("`error` must stand in the logs or the report; leave it empty for a wrong result.")
     if not _filename(written).endswith(".py"):
         return
     if fault := syntax_fault(source):
