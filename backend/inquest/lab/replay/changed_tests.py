@@ -1,4 +1,4 @@
-"""What changes to the project's tests say: a new expectation declares an intent, and a dropped one is a lead."""
+"""How the project's tests have changed since an older revision."""
 
 import ast
 import contextlib
@@ -33,7 +33,7 @@ class ChangedTests:
         newcomers = [donor for donor in self._after if donor.id not in {each.id for each in self._before}]
         found = []
         for old in (donor for donor in self._before if donor.text not in texts and not donor.is_skipped):
-            heirs = [after[old.id]] if old.id in after else [new for new in newcomers if _file(new) == _file(old)]
+            heirs = [after[old.id]] if old.id in after else [new for new in newcomers if new.file == old.file]
             if not any(set(_claims(old)) <= set(_claims(heir)) and not heir.is_skipped for heir in heirs):
                 found.append(old)
         return found
@@ -69,10 +69,6 @@ class ChangedTests:
 
 def as_it_stands(donor: Donor) -> Script:
     return Script(donor.stage, [], [statement.source for statement in donor.statements], [], donor.name)
-
-
-def _file(donor: Donor) -> str:
-    return donor.id.partition("::")[0]
 
 
 def _claims(donor: Donor) -> Iterator[tuple[str, ...]]:

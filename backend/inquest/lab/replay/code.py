@@ -66,6 +66,10 @@ class Code:
                     ), run
         return None
 
+    def settings_changed_since(self, older: str) -> bool:
+        changed = self.repository.text("diff-tree", "-r", "-z", "--name-only", older, self.revision).split("\0")
+        return any(_MANIFEST.search(path) or re.search(r"(?:settings|config)[\w/]*\.py$", path) for path in changed)
+
     def manifests(self) -> list[str]:
         """Files that set environment variables for production, the likeliest first."""
         service = posixpath.basename(self.prefix.rstrip("/"))

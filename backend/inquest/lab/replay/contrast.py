@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from inquest.domain.masking import mask_json
-from inquest.lab.replay.check import Check
+from inquest.lab.replay.finding import Check
 from inquest.lab.replay.probe import meters
 from inquest.lab.replay.probe.clues import Lead, is_id_key
 from inquest.lab.replay.probe.literals import literal
@@ -108,7 +108,7 @@ def silence(lead: Lead, script: Script, seen: Observation) -> list[Check]:
         return []
     text = literal(max(lead.phrases, key=len) if lead.kind == "message" else lead.error_type)
     contrast = f"it logs {text}"
-    has_fixtures = "(" not in script.stage.class_header.rpartition("class ")[2]
+    has_fixtures = not script.stage.is_test_case
     if said[0].channel == "caplog" and has_fixtures:
         return [Check(f"assert {text} not in caplog.text", contrast, fixture="caplog")]
     if said[0].channel != "output":

@@ -10,11 +10,13 @@ from inquest.domain.lab import Reproduction
 from inquest.domain.replay import Replay
 from inquest.lab.laboratory import Laboratory
 from inquest.lab.replay.code import Code
-from inquest.lab.replay.judge import Finding, Judge
+from inquest.lab.replay.finding import Finding
+from inquest.lab.replay.judge import Judge, latent
 from inquest.lab.replay.probe.clues import Lead
 from inquest.lab.replay.probe.job import Job
 from inquest.lab.replay.probe.script import Trial
 from inquest.lab.replay.prober import Prober
+from inquest.lab.replay.witnesses import Witnesses
 from inquest.lab.replay.writing import stem_for, write_test
 
 MAX_CONFIRMATIONS = 5
@@ -29,7 +31,9 @@ class Finder:
         """`healthy` holds the revisions from just before the trouble, the likeliest first."""
         self._lab, self._code, self._healthy, self._say = laboratory, code, healthy, say
         self._prober = Prober(laboratory)
-        self._judge = Judge(self._prober, code, description)
+        self._description = description
+        self._witnesses = Witnesses(self._prober, code)
+        self._judge = Judge(self._prober, code, self._witnesses, description)
         self._tried: list[str] = []
 
     def find(self, leads: list[Lead]) -> Replay:
@@ -62,7 +66,9 @@ class Finder:
 
     def _search(self, leads: list[Lead], is_thorough: bool) -> tuple[list[Trial], int]:
         self._say(f"Replaying what the logs show: {leads[0].title}")
-        answer = self._prober.ask(Job(self._prober.folder, leads, self._code.manifests(), is_thorough))
+        manifests = self._code.manifests()
+        has_changed = bool(manifests and self._healthy) and self._code.settings_changed_since(self._healthy[:2][-1])
+        answer = self._prober.ask(Job(self._prober.folder, leads, manifests, has_changed, is_thorough))
         for index, lead in enumerate(leads[: answer.searched]):
             if lead.kind == "silent":
                 self._tried.append(
@@ -90,7 +96,7 @@ class Finder:
         self._tried += [
             f"Reproduced, but not free of it at any earlier revision tried: {leads[t.lead].title}" for t in hits
         ]
-        weaker += self._judge.latent(hits, leads)
+        weaker += latent(hits, leads)
 
     def _older(self, is_wanted: bool) -> list[str]:
         if not is_wanted:
@@ -103,7 +109,8 @@ class Finder:
         return list(dict.fromkeys([*self._healthy[2:], *(history[step] for step in steps if 0 < step < len(history))]))
 
     def _dropped_tests(self, leads: list[Lead]) -> list[Finding]:
-        return next(filter(None, (self._judge.dropped_tests(revision, leads) for revision in self._healthy[:2])), [])
+        found = (self._witnesses.dropped(revision, leads, self._description) for revision in self._healthy[:2])
+        return next(filter(None, found), [])
 
     def _confirmed(self, finding: Finding) -> Replay | None:
         """The finished file is run as any reproduction is: what the search saw in a fork is not yet proof."""
@@ -113,7 +120,8 @@ class Finder:
         file = posixpath.basename(self._lab.test_path(name))
         path = self._prober.in_repository(posixpath.join(script.stage.folder, file))
         reproduction = Reproduction(origin="replay", filename=path, source=source, description=f"{finding.summary}.")
-        for error in [lead.error_type, None] if lead and lead.kind == "exception" and finding.outcome else [None]:
+        # The test's output names the logged error unless the app swallows it without a trace.
+        for error in dict.fromkeys([finding.expected_error, None]):
             reproduction = reproduction.model_copy(update={"expected_error": error})
             with ThreadPoolExecutor() as pool:
                 revisions = [None, finding.healthy] if finding.healthy else [None]

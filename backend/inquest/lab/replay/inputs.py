@@ -102,6 +102,8 @@ def values_of(record: LogRecord) -> dict[str, Any]:
             if is_short and not _ABOUT_THE_RECORD.fullmatch(same_key(key)):
                 is_text = isinstance(value, str) and f"{key}=" in record.raw
                 values[key] = _typed(value.rstrip(",;")) if is_text else value
+    for start, whole in _embedded(line):
+        values |= dict.fromkeys(re.findall(r"(\w+)=$", line[:start]), whole)
     masked: dict[str, Any] = mask_json(values)
     return masked
 

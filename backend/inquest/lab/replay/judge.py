@@ -1,23 +1,19 @@
 """Decides which of the search's trials show a fault, by running them where the code was healthy."""
 
-import contextlib
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cache, partial
 
 from inquest.domain.errors import SourceError
-from inquest.lab.replay.changed_tests import ChangedTests, as_it_stands
-from inquest.lab.replay.check import Check
 from inquest.lab.replay.code import Code
 from inquest.lab.replay.contrast import MAX_VALUE_CHECKS, Contrast, silence
+from inquest.lab.replay.finding import Check, Finding
+from inquest.lab.replay.probe import settings
 from inquest.lab.replay.probe.clues import Lead
-from inquest.lab.replay.probe.donors import Donor
-from inquest.lab.replay.probe.script import Observation, Script, Trial
+from inquest.lab.replay.probe.script import Trial
 from inquest.lab.replay.prober import Prober
-from inquest.lab.replay.topics import shared_words, topics_of
+from inquest.lab.replay.topics import shared_words
+from inquest.lab.replay.witnesses import Witnesses
 
-MAX_TESTS = 6
+MAX_FINDINGS = 3
 _OUTSIDE = re.compile(r"Timeout|Connect|Memory|OSError|Operational|gaierror|Permission|FileNotFound|Unavailable|SSL")
 _OUTCOMES = {
     "slow": "does_no_needless_work",
@@ -27,27 +23,13 @@ _OUTCOMES = {
 }
 
 
-@dataclass
-class Finding:
-    lead: Lead | None
-    script: Script
-    checks: list[Check]
-    summary: str
-    outcome: str
-    """For the test's name, such as `succeeds`."""
-    healthy: str | None = None
-    is_refusal: bool = False
-    """The healthy revision refuses the input, so a better reproduction may exist."""
-
-
 class Judge:
-    def __init__(self, prober: Prober, code: Code, description: str) -> None:
-        self._prober, self._code, self._description = prober, code, description
+    def __init__(self, prober: Prober, code: Code, witnesses: Witnesses, description: str) -> None:
+        self._prober, self._code, self._witnesses, self._description = prober, code, witnesses, description
         self.notes: list[str] = []
-        self._changed = cache(partial(ChangedTests, code))
-        self._test_runs: dict[tuple[str, str, str | None], Observation] = {}
 
     def against(self, revision: str, trials: list[Trial], leads: list[Lead]) -> list[Finding]:
+        """The best first."""
         try:
             runs = self._prober.observe([*trials, *trials], revision)
         except SourceError as error:
@@ -55,78 +37,73 @@ class Judge:
             return []
         found = []
         for trial, healthy, again in zip(trials, runs, runs[len(trials) :], strict=False):
-            for parts in zip(trial.scripts, trial.seen, healthy, again, strict=False):
-                contrast, lead = Contrast(*parts), leads[trial.lead]
-                if contrast.is_healthy and contrast.deployed.ran and not contrast.healthy.shows(lead):
-                    found += self._findings(contrast, lead, revision, trial.is_hit)
-        found.sort(key=lambda each: (each[0].is_refusal, each[0].script.is_invented))
-        return [finding for finding, contrast in found[:3] if not self._is_intended(finding, contrast, revision)]
+            lead = leads[trial.lead]
+            for contrast in map(Contrast, trial.scripts, trial.seen, healthy, again):
+                if finding := self._finding(contrast, lead, revision, trial.is_hit):
+                    found.append((finding, contrast, lead))
+        found.sort(
+            key=lambda each: (each[0].is_refusal, not each[1].deployed.shows(each[2]), each[0].script.is_invented)
+        )
+        faults = []
+        for finding, contrast, lead in found[:MAX_FINDINGS]:
+            if test := self._witnesses.demanding(finding, contrast, lead, revision):
+                self.notes.append(f"{finding.script.subject} changed as {test.id} demands, so that is intended")
+            else:
+                faults.append(finding)
+        return faults
 
-    def latent(self, trials: list[Trial], leads: list[Lead]) -> list[Finding]:
-        """A crash on the logged input is a bug even if no revision is free of it, unless its cause lies outside."""
-        found = []
-        for trial in trials:
-            lead, script, seen = leads[trial.lead], trial.scripts[0], trial.seen[0]
-            is_own = not seen.hosts and not _OUTSIDE.search(lead.error_type) and not script.is_invented
-            if trial.is_hit and lead.kind == "exception" and lead.is_central and seen.crashed and is_own:
-                answered = "assert response.status_code < 500 and response.status_code not in (401, 403, 404, 405)"
-                checks = [Check(answered)] if "response" in script.watched else []
-                found.append(
-                    Finding(lead, script, checks, _summary(script, f"it fails with {lead.title}"), "does_not_crash")
-                )
-        return found
-
-    def dropped_tests(self, revision: str, leads: list[Lead]) -> list[Finding]:
-        """Tests that were removed or weakened, that fail today, and that run the code which the symptom points to."""
-        donors = self._changed(revision).weakened()[:MAX_TESTS]
-        found = []
-        for donor, seen in zip(donors, self._runs_of(donors, None), strict=True):
-            lead = next((lead for lead in leads if _runs_into(seen, lead)), None)
-            is_named = len(shared_words(donor.name, self._description)) >= 2 and bool(topics_of(self._description))
-            if _fails_its_check(seen) and (lead or is_named):
-                summary = f"{donor.id} was removed or weakened, and fails as it stood"
-                found.append(Finding(lead, as_it_stands(donor), [], summary, "", revision))
-        return found
-
-    def _findings(
-        self, contrast: Contrast, lead: Lead, revision: str, is_hit: bool
-    ) -> Iterator[tuple[Finding, Contrast]]:
+    def _finding(self, contrast: Contrast, lead: Lead, revision: str, is_hit: bool) -> Finding | None:
         script, status = contrast.script, contrast.healthy.status or 200
-        differences = contrast.differences()
-        functions = {place.function for place in lead.places}
-        if status in (404, 405) and not (is_hit and functions & set(contrast.healthy.reached)):
-            return
-        if is_hit:
-            values = [check for check in differences if check.subject][:MAX_VALUE_CHECKS]
-            if lead.kind == "message" and not values and not self._code.writer_of(lead.phrases, revision):
-                self.notes.append(f"Only the log statement is new, not the behaviour: {lead.title}")
-                return
-            checks = [*([] if contrast.deployed.crashed else values), *silence(lead, script, contrast.deployed)]
-            how = (
-                f"it fails with {lead.title}"
-                if lead.kind == "exception"
-                else " and ".join(c.contrast for c in checks[:1] + checks[1:][-1:])
-            )
-        else:
-            checks = [check for check in differences if self._explains(check, lead, contrast)][:MAX_VALUE_CHECKS]
-            if not checks:
-                return
-            how = checks[0].contrast
-        outcome = "is_refused_cleanly" if status >= 400 else "succeeds" if is_hit else "gives_the_right_result"
-        outcome = _OUTCOMES.get(checks[0].topic, outcome) if checks else outcome
-        confirmed = [
+        # Where the route did not exist yet, its absence is no healthy result.
+        is_absent = status in (404, 405) and not {place.function for place in lead.places} & set(
+            contrast.healthy.reached
+        )
+        if not contrast.is_healthy or not contrast.deployed.ran or contrast.healthy.shows(lead) or is_absent:
+            return None
+        if script.subject == settings.SUBJECT:
+            ignored = _ignored_settings(contrast, lead)[:1]
+            return Finding(lead, script, ignored, ignored[0].contrast, "take_effect", revision) if ignored else None
+        breaches = self._of_the_failure(contrast, lead, revision) if is_hit else self._of_the_symptom(contrast, lead)
+        is_crash = is_hit and (lead.kind == "exception" or contrast.deployed.crashed)
+        if not breaches and not is_crash:
+            return None
+        outcome = "is_refused_cleanly" if status >= 400 else "succeeds" if is_crash else "gives_the_right_result"
+        outcome = next((_OUTCOMES[check.topic] for check in breaches[:1] if check.topic in _OUTCOMES), outcome)
+        asserted = {check.assertion for check in breaches}
+        others = [
             check
-            for check in contrast.confirmations(self._changed(revision).retracted)
-            if check.assertion not in {c.assertion for c in checks}
+            for check in contrast.confirmations(self._witnesses.since(revision).retracted)
+            if check.assertion not in asserted
         ]
-        checks = [*checks, *confirmed[: max(1, MAX_VALUE_CHECKS - len(checks))]]
-        yield (
-            Finding(lead, script, checks, _summary(script, how or lead.title), outcome, revision, status >= 400),
-            contrast,
+        checks = [*breaches, *others[: max(1, MAX_VALUE_CHECKS - len(breaches))]]
+        fault = f"it fails with {lead.title}" if is_crash else breaches[0].contrast
+        error = lead.error_type if is_hit and lead.kind == "exception" else None
+        return Finding(
+            lead,
+            script,
+            checks,
+            fault,
+            outcome,
+            revision,
+            error,
+            is_refusal=status >= 400 and "exhausted" not in lead.topics,
         )
 
-    def _explains(self, check: Check, lead: Lead, contrast: Contrast) -> bool:
+    def _of_the_failure(self, contrast: Contrast, lead: Lead, revision: str) -> list[Check]:
+        """What differs where the logged failure was reproduced."""
+        values = [check for check in contrast.differences() if check.subject][:MAX_VALUE_CHECKS]
+        if contrast.deployed.crashed:
+            values = []
+        elif lead.kind == "message" and not values and not self._code.writer_of(lead.phrases, revision):
+            self.notes.append(f"Only the log statement is new, not the behaviour: {lead.title}")
+            return []
+        return [*values, *silence(lead, contrast.script, contrast.deployed)]
+
+    def _of_the_symptom(self, contrast: Contrast, lead: Lead) -> list[Check]:
         """Two revisions differ in many ways. A difference is a fault only if it is the symptom that was reported."""
+        return [check for check in contrast.differences() if self._explains(check, lead, contrast)][:MAX_VALUE_CHECKS]
+
+    def _explains(self, check: Check, lead: Lead, contrast: Contrast) -> bool:
         if check.topic != "wrong":
             return check.topic in lead.topics
         if "duplicate" in lead.topics and "responses" in check.subject:
@@ -141,67 +118,31 @@ class Judge:
         )
         return is_quoted or bool(shared_words(f"{check.subject} {contrast.script.subject * is_figure}", complaint))
 
-    def _is_intended(self, finding: Finding, contrast: Contrast, revision: str) -> bool:
-        """Whether a test that came with the change demands the very behaviour in question. Nobody intends a crash."""
-        lead, subjects = finding.lead, " ".join(check.subject for check in finding.checks)
-        if lead is None or lead.kind == "exception" or contrast.deployed.crashed:
-            return False
-        keys = {key for key in re.findall(r"\w+", subjects) if len(key) > 2} - {
-            "response",
-            "json",
-            "get_json",
-            "first",
-            "len",
-            "status_code",
-        }
-        status = contrast.deployed.status if contrast.deployed.status != contrast.healthy.status else None
 
-        def may_demand(donor: Donor) -> bool:
-            is_about = shared_words(" ".join(keys), f"{donor.name} {donor.assertions}") or any(
-                key in donor.assertions for key in keys
-            )
-            return bool(is_about or (status and str(status) in donor.assertions) or lead.is_said_by(donor.text))
-
-        donors = list(filter(may_demand, self._changed(revision).added()))[:MAX_TESTS]
-        now = self._runs_of(donors, None)
-        alike = [
-            donor
-            for donor, seen in zip(donors, now, strict=True)
-            if not seen.crashed and _behaves_alike(seen, contrast, lead)
-        ]
-        for donor, then in zip(alike, self._runs_of(alike, revision), strict=True):
-            if then.crashed:
-                self.notes.append(f"{finding.script.subject} changed as {donor.id} demands, so that is intended")
-                return True
-        return False
-
-    def _runs_of(self, tests: list[Donor], revision: str | None) -> list[Observation]:
-        new = [test for test in tests if (test.id, test.text, revision) not in self._test_runs]
-        with contextlib.suppress(SourceError):
-            runs = self._prober.observe([Trial([as_it_stands(test)]) for test in new], revision)
-            self._test_runs |= {(test.id, test.text, revision): seen for test, (seen,) in zip(new, runs, strict=True)}
-        return [self._test_runs.get((test.id, test.text, revision), Observation()) for test in tests]
+def latent(hits: list[Trial], leads: list[Lead]) -> list[Finding]:
+    """A crash on the logged input is a bug even if no revision is free of it, unless its cause lies outside."""
+    found = []
+    for hit in hits:
+        lead, script, seen = leads[hit.lead], hit.scripts[0], hit.seen[0]
+        is_own = not seen.hosts and not _OUTSIDE.search(lead.error_type) and not script.is_invented
+        if lead.kind == "exception" and lead.is_central and seen.crashed and is_own:
+            answered = "assert response.status_code < 500 and response.status_code not in (401, 403, 404, 405)"
+            checks = [Check(answered)] if "response" in script.watched else []
+            fault = f"it fails with {lead.title}"
+            found.append(Finding(lead, script, checks, fault, "does_not_crash", expected_error=lead.error_type))
+    return found
 
 
-def _summary(script: Script, how: str) -> str:
-    manner = f", {script.manner}" if script.manner else ""
-    return f"{script.subject}{manner}: {how}"
-
-
-def _runs_into(seen: Observation, lead: Lead) -> bool:
-    functions = {place.function for place in lead.places[-1:]}
-    is_sent = any(exchange.request.endpoint == lead.title.partition(" became")[0] for exchange in seen.exchanges)
-    return lead.kind != "silent" and (seen.shows(lead) or bool(functions & set(seen.reached)) or is_sent)
-
-
-def _fails_its_check(seen: Observation) -> bool:
-    """A test that went with its feature fails for want of a name or a route."""
-    failure = next((each for each in seen.failures if each.escaped), None)
-    is_gone = any(exchange.request.status in (404, 405) for exchange in seen.exchanges[-1:])
-    return failure is not None and failure.types[0] in ("AssertionError", "Failed") and not is_gone
-
-
-def _behaves_alike(test: Observation, contrast: Contrast, lead: Lead) -> bool:
-    if contrast.deployed.shows(lead) and lead.kind == "message":
-        return test.shows(lead)
-    return bool(set(test.reached) & set(contrast.deployed.reached))
+def _ignored_settings(contrast: Contrast, lead: Lead) -> list[Check]:
+    """Variables that have lost their effect, if the logged failure shows a value that has taken their place."""
+    before, after = contrast.healthy.values, contrast.deployed.values
+    logged = f"{lead.title} {lead.error_message} {[each.values for each in lead.occurrences]}"
+    fallbacks = [
+        value for name, value in after.items() if name.startswith("settings_under") and value not in before.values()
+    ]
+    parts = {
+        part for value in fallbacks for part in re.findall(r"[\w.-]+", str(value)) if part not in str(before.values())
+    }
+    is_shown = any(re.search(rf"(?<![\w.]){re.escape(part)}(?!\w)", logged) for part in parts if len(part) > 2)
+    lost = [name for name, value in after.items() if value is True and before.get(name) is False]
+    return [Check(f"assert not {name}", name.split('"')[1] + " has no effect any more") for name in lost if is_shown]

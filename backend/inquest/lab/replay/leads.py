@@ -64,7 +64,7 @@ class Leads:
         def closeness(name: str) -> tuple[float, int]:
             unit = self._traffic.units[groups[name][-1]]
             text = f"{name} {' '.join(unit.values)} {' '.join(record.message for record in unit.records)}"
-            score = len(shared_words(name, self._description)) + len(shared_words(text, self._description))
+            score: float = len(shared_words(name, self._description)) + len(shared_words(text, self._description))
             score += len(shared_words(name, changed)) / 2
             is_listing = name.startswith("GET") and not name.rstrip("/").endswith("*")
             score += ("duplicate" in topics and name.startswith("POST")) + ("slow" in topics and is_listing)
@@ -175,7 +175,8 @@ class Leads:
 def _diverse(occurrences: list[Occurrence], limit: int) -> list[Occurrence]:
     """Those that add a new shape of some value come first, since a fault often needs one kind of input."""
     seen: set[str] = set()
-    novel, others = [], []
+    novel: list[Occurrence] = []
+    others: list[Occurrence] = []
     for occurrence in occurrences:
         request = occurrence.request
         parts = [*occurrence.values.items(), *occurrence.payloads, request and (request.path, request.body)]

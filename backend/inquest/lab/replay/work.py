@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from inquest.lab.replay.check import Check, Meter
+from inquest.lab.replay.finding import Check, Meter
 from inquest.lab.replay.probe import meters
 from inquest.lab.replay.probe.script import Observation
 

@@ -8,7 +8,7 @@ import textwrap
 from collections.abc import Callable
 from typing import Any
 
-from inquest.lab.replay.check import Check
+from inquest.lab.replay.finding import Check
 from inquest.lab.replay.probe.script import Script
 from inquest.lab.replay.probe.source import block, file_source, with_imports_first
 
@@ -18,6 +18,13 @@ _METER_IMPORTS = [
     "from typing import Any",
     "from unittest import mock",
 ]
+_METHODS = {
+    ast.Eq: "assertEqual",
+    ast.Is: "assertIs",
+    ast.LtE: "assertLessEqual",
+    ast.GtE: "assertGreaterEqual",
+    ast.NotIn: "assertNotIn",
+}
 
 
 def stem_for(script: Script, outcome: str) -> str:
@@ -38,6 +45,8 @@ def write_test(script: Script, checks: list[Check], name: str, summary: str) -> 
             )
         ]
     assertions = list(dict.fromkeys(check.assertion for check in checks))
+    if script.stage.is_test_case:
+        assertions = list(map(_as_unittest, assertions))
     body = _without_unused_names(
         [*script.setup, *[""] * bool(script.setup), *action, *[""] * bool(assertions), *assertions]
     )
@@ -49,8 +58,17 @@ def write_test(script: Script, checks: list[Check], name: str, summary: str) -> 
     return file_source(stage, f"test_{name}", body, _docstring(summary))
 
 
+def _as_unittest(assertion: str) -> str:
+    """Outside pytest, a bare `assert` would not show the values."""
+    match ast.parse(assertion).body[0]:
+        case ast.Assert(test=ast.Compare(left=left, ops=[operator], comparators=[right])) if type(operator) in _METHODS:
+            first, second = (ast.get_source_segment(assertion, side) for side in (left, right))
+            return f"self.{_METHODS[type(operator)]}({first}, {second})"
+    return assertion
+
+
 def _source_of(meter: Callable[[], Any]) -> str:
-    return inspect.getsource(meter).rstrip()
+    return re.sub(r" +# type: .*", "", inspect.getsource(meter)).rstrip()
 
 
 def _docstring(summary: str) -> str:

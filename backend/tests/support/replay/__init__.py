@@ -68,7 +68,7 @@ def outage(folder, service, *edits):
     healthy = repo.commit("Start the service", files)
     before = _traffic(repo, service, ONSET.timestamp() - 3600, folder / "before")
     for path, old, new in edits:
-        assert old in files[path]
+        assert old in files.setdefault(path, "")
         files[path] = files[path].replace(old, new)
     culprit = repo.commit("Tidy up", files)
     repo.commit("Describe the service", {"README.md": "A service.\n"})

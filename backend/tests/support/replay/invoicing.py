@@ -106,3 +106,5 @@ NO_DEFAULT_QUANTITY = ("src/invoicing/totals.py", 'line.get("quantity", 1)', 'li
 ROUNDED_DOWN = ("src/invoicing/totals.py", "ROUND_HALF_UP", "ROUND_DOWN")
 HIGHER_VAT = [("src/invoicing/totals.py", '"0.20"', '"0.25"'), ("tests/test_worker.py", '"24.00"', '"25.00"')]
 THIRTEENTH_MONTH = ("src/invoicing/report.py", "(year, number)", "(year, number + 1)")
+WEAKENED_TEST = ("tests/test_worker.py", '    assert worker.invoices["j1"]["total"] == "24.00"\n', "")
+LOST_VAT = ("src/invoicing/totals.py", "net * (1 + VAT)", "net")

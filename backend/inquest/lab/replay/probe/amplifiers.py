@@ -36,7 +36,9 @@ def after_many(talk: Conversation, earlier: Step, step: Step) -> Script:
 
 
 def in_a_burst(talk: Conversation, step: Step) -> Script:
-    script = talk.script([step], manner=f"when {BURST} arrive at once")
+    """Earlier requests of the same kind were part of the race, so they are not sent beforehand."""
+    earlier = [each for each in talk.steps if each.endpoint != step.endpoint]
+    script = talk.script([step], earlier, f"when {BURST} arrive at once")
     sent = step.expression(talk.harness)
     if talk.harness.stage.is_async:
         imports, action = (

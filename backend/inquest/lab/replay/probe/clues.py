@@ -92,6 +92,10 @@ def is_same_endpoint(one: Request, other: Request) -> bool:
     return len(ours) == len(theirs) and all(a == b or "*" in (a, b) for a, b in zip(ours, theirs, strict=True))
 
 
+def succeeded(status: int | None) -> bool:
+    return status is not None and status < 300
+
+
 def is_credential(header: str) -> bool:
     return bool(re.search(r"(?i)auth|token|secret|signature|cookie|(?<!idempotency-)key", header))
 

@@ -4,15 +4,14 @@ Production's ids name nothing in a sandbox, credentials are not logged, and bodi
 answered by borrowing from the project's tests, or by creating what is missing through the app itself.
 """
 
-import copy
 import dataclasses
 import keyword
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from typing import Any
 
-from .clues import Lead, Occurrence, Request, is_credential, is_id_key, is_same_endpoint, words_of
+from .clues import Lead, Occurrence, Request, is_credential, is_id_key, is_same_endpoint, succeeded, words_of
+from .examples import Examples
 from .literals import Code
 from .payloads import overlaid, positions, same_key, without_secrets
 from .runner import Runner
@@ -24,35 +23,6 @@ MAX_DEPTH = 2
 _OWN_KEYS = ("id", "pk", "uuid", "slug", "code", "key", "sku", "number", "reference")
 
 
-@dataclass
-class Examples:
-    """Requests that the project's tests send, or that its routes describe."""
-
-    requests: list[Request] = field(default_factory=list)
-    credentials: list[dict[str, str]] = field(default_factory=list)
-    headers: list[str] = field(default_factory=list)
-    """The names that the project's code gives to headers."""
-
-    def like(self, request: Request) -> list[Request]:
-        """The closest first: those that share the logged values, and succeed."""
-        logged = {str(value) for value in request.values.values()}
-
-        def distance(example: Request) -> tuple[bool, bool, int]:
-            shared = sum(str(value) in logged for _, value in positions(example.body))
-            is_same_refusal = example.status == request.status and 400 <= (request.status or 0) < 500
-            return not is_same_refusal, not _succeeded(example.status), -shared
-
-        return sorted((each for each in self.requests if is_same_endpoint(each, request)), key=distance)
-
-    def creators(self, noun: frozenset[str]) -> list[Request]:
-        found = [
-            each
-            for each in self.requests
-            if each.method == "POST" and is_about(noun, words_of(each.endpoint.rstrip("/").rpartition("/")[2]))
-        ]
-        return sorted(found, key=lambda each: (not _succeeded(each.status), each.endpoint.count("*")))
-
-
 class Conversation:
     def __init__(self, runner: Runner, harness: Harness, examples: Examples, lead: Lead) -> None:
         self.runner, self.harness, self.examples, self.lead = runner, harness, examples, lead
@@ -60,12 +30,6 @@ class Conversation:
         self.is_invented = False
         self._headers = harness.headers
         self._ids: list[tuple[Slot, Any]] = []
-
-    def branch(self) -> "Conversation":
-        """A conversation that goes on from here, and leaves this one as it is."""
-        other = copy.copy(self)
-        other.steps, other._ids = list(self.steps), list(self._ids)
-        return other
 
     def script(self, action: list[Step], earlier: list[Step] | None = None, manner: str = "") -> Script:
         *before, last = action
@@ -85,7 +49,7 @@ class Conversation:
         requests = [*occurrence.lead_up, occurrence.request]
         for index, request in enumerate(occurrence.lead_up):
             step, seen = self.settle(request)
-            if seen.status == request.status or _succeeded(seen.status):
+            if seen.status == request.status or succeeded(seen.status):
                 self._keep(step, seen, request, requests[index + 1 :])
         return self.settle(occurrence.request)
 
@@ -104,7 +68,7 @@ class Conversation:
 
     def is_settled(self, seen: Observation, request: Request) -> bool:
         is_as_logged = seen.status == request.status and not seen.crashed
-        return seen.shows(self.lead) or is_as_logged or _succeeded(seen.status)
+        return seen.shows(self.lead) or is_as_logged or succeeded(seen.status)
 
     def crowd(self, step: Step) -> Step | None:
         """A step that adds one more of what this one reads."""
@@ -213,7 +177,7 @@ class Conversation:
         seeded = {
             s.at: s.value
             for each in reversed(self.examples.like(request))
-            if _succeeded(each.status)
+            if succeeded(each.status)
             for s in Step.of(each, each.body, {}).slots()
         }
         guess = step = self._bound(step)
@@ -226,7 +190,7 @@ class Conversation:
         for creator in self.examples.creators(slot.noun)[:1]:
             wanted = dataclasses.replace(creator, body=None, values=user.values, status=None)
             step, seen = self.settle(wanted, depth + 1)
-            if _succeeded(seen.status):
+            if succeeded(seen.status):
                 self._append(step, seen)
                 self._adopt(step, seen, slot)
 
@@ -270,13 +234,9 @@ class Conversation:
         return next(each for each in (name, f"new_{name}", *(f"{name}_{n}" for n in range(2, 99))) if each not in taken)
 
 
-def _succeeded(status: int | None) -> bool:
-    return status is not None and status < 300
-
-
 def _gist(seen: Observation) -> tuple[Any, ...]:
     return seen.status, [failure.types for failure in seen.failures]
 
 
 def _last_key(expression: str) -> str:
-    return re.findall(r"\w+", expression)[-1]
+    return str(re.findall(r"\w+", expression)[-1])

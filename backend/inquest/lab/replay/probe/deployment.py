@@ -4,7 +4,7 @@ import ast
 import dataclasses
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from .literals import literal
@@ -28,14 +28,19 @@ _OUT_OF_REACH = re.compile(r"^/|\$[{(]|\{\{|^(?!https?:)[\w+]+://|^$")
 _IMPORTS = ("os", "re", "runpy", "sys", "time", "pytest")
 
 
+@dataclasses.dataclass
+class Manifest:
+    path: str
+    names: list[str]
+    reader: str
+    """The source of `deployed_settings()`."""
+
+
 def as_deployed(script: Script, manifests: list[str]) -> Iterator[Script]:
     """The script under each manifest: first for settings read on use, then for those read on import."""
-    for manifest in manifests:
-        reader = _reader(Path(manifest), Path(script.stage.folder))
-        if reader is None:
-            continue
+    for manifest in filter(None, (read_manifest(Path(name), script.stage.folder, _is_left_out) for name in manifests)):
         imports = [*(f"import {name}" for name in _IMPORTS), "from pathlib import Path", "from unittest import mock"]
-        manner = f"{script.manner} with the settings of {manifest.removeprefix('../')}".strip()
+        manner = f"{script.manner} with the settings of {manifest.path}".strip()
         forms = [(script, template("as_deployed"))]
         if "DJANGO_SETTINGS_MODULE" in os.environ:
             imports.append("from django.test import override_settings")
@@ -48,26 +53,26 @@ def as_deployed(script: Script, manifests: list[str]) -> Iterator[Script]:
         elif reads_settings_on_import():
             forms.append((_importing_late(script), template("as_deployed_afresh", packages=literal(own_packages()))))
         for form, fixture in forms:
-            support = with_imports_first(form.stage.support, [*imports, reader, fixture])
+            support = with_imports_first(form.stage.support, [*imports, manifest.reader, fixture])
             yield dataclasses.replace(form, stage=dataclasses.replace(form.stage, support=support), manner=manner)
 
 
-def _reader(manifest: Path, folder: Path) -> str | None:
-    text = manifest.read_text(encoding="utf-8", errors="replace") if manifest.is_file() else ""
+def read_manifest(file: Path, folder: str, is_left_out: Callable[[str, str], bool]) -> Manifest | None:
+    text = file.read_text(encoding="utf-8", errors="replace") if file.is_file() else ""
     layouts = {layout: re.findall(layout, text, re.MULTILINE) for layout in _LAYOUTS}
     pattern, found = max(layouts.items(), key=lambda entry: len(entry[1]))
-    left_out = {name for name, value in found if _is_left_out(name, value.strip("\"' "))}
-    if not {name for name, _ in found} - left_out:
-        return None
-    depth = len(folder.parts) + manifest.parts.count("..")
-    path = "/".join(part for part in manifest.parts if part != "..")
-    return template(
+    left_out = sorted({name for name, value in found if is_left_out(name, value.strip("\"' "))})
+    path = "/".join(part for part in file.parts if part != "..")
+    reader = template(
         "deployed_settings",
-        depth=depth,
+        depth=len(Path(folder).parts) + file.parts.count(".."),
         manifest=literal(path),
         pattern=f'"{pattern}"',
-        left_out=literal(sorted(left_out), 500),
+        condition=f" if name not in {literal(left_out, 500)}" if left_out else "",
+        less=", less its secrets, stores and paths" if left_out else "",
     )
+    names = [name for name in dict(found) if name not in left_out]
+    return Manifest(path, names, reader) if names else None
 
 
 def _is_left_out(name: str, value: str) -> bool:

@@ -28,6 +28,10 @@ class Donor:
     is_skipped: bool = False
 
     @property
+    def file(self) -> str:
+        return self.id.partition("::")[0]
+
+    @property
     def name(self) -> str:
         return self.id.rpartition("::")[2]
 

@@ -32,7 +32,7 @@ def grafts(donor: Donor, lead: Lead, occurrence: Occurrence, subject: str) -> tu
     values = {key: item for whole in reversed(wholes) for key, item in whole.items()} | occurrence.values
     sites = sorted(_sites(donor), key=lambda site: (-_shared(site.value, values), -site.index))
     logged, varied = [], []
-    for site in sites[:2]:
+    for site in sites[:3]:
         options = [overlaid(site.value, values)]
         whole = max(wholes, key=lambda each: _likeness(site.value, each), default={})
         if isinstance(site.node, ast.Dict) and _likeness(site.value, whole) > 0:
@@ -65,7 +65,8 @@ def _arguments(node: ast.AST, source: str) -> dict[Any, Any]:
     """A call's plain arguments, the positional ones under their index. A call with none is no site."""
     if not isinstance(node, ast.Call) or any(each.arg is None for each in node.keywords):
         return {}
-    given = {**dict(enumerate(node.args)), **{each.arg: each.value for each in node.keywords}}
+    given: dict[Any, ast.expr] = dict(enumerate(node.args))
+    given |= {each.arg: each.value for each in node.keywords}
     values = {
         key: _value(item, source) if isinstance(item, ast.Constant) else _code(item, source)
         for key, item in given.items()
@@ -130,7 +131,8 @@ def _script(donor: Donor, site: Site, value: Any, subject: str, is_invented: boo
 
 def _from(donor: Donor, sources: list[str], start: int, subject: str, is_invented: bool) -> Script:
     setup = [source for source, s in zip(sources[:start], donor.statements, strict=False) if s.subject is None]
-    action, watched = [], []
+    action: list[str] = []
+    watched: list[str] = []
     for index, statement in list(enumerate(donor.statements))[start:]:
         is_grafted = sources[index] != statement.source
         if statement.subject is None:

@@ -99,7 +99,7 @@ class _Reading(ast.NodeVisitor):
         shapes = [self._shape_of(each) for each in call.args]
         callee: Any = inspect.getmodule(self._function)
         for name in ast.unparse(call.func).split("."):
-            callee = getattr(callee, name, None)
+            callee = inspect.getattr_static(callee, name, None)
         if inspect.isfunction(callee) and (source := own_source(callee)):
             holders = {
                 name: shape for name, shape in zip(inspect.signature(callee).parameters, shapes, strict=False) if shape

@@ -18,6 +18,8 @@ class Job:
     leads: list[Lead] = field(default_factory=list)
     manifests: list[str] = field(default_factory=list)
     """The files that hold the deployment's environment variables, likeliest first."""
+    checks_settings: bool = False
+    """The settings' code or a manifest has changed lately."""
     is_thorough: bool = False
     """Go on after the first way to reproduce a lead."""
     repeat: list[Trial] = field(default_factory=list)

@@ -111,7 +111,7 @@ def unreturned_connections() -> Iterator[list[Any]]:
 @contextlib.contextmanager
 def django_queries() -> Iterator[list[str]]:
     """Collect the statements that are sent to the database."""
-    from django.db import connection
+    from django.db import connection  # type: ignore[import-untyped]
 
     statements: list[str] = []
 

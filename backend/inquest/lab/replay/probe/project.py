@@ -73,6 +73,14 @@ def own_packages() -> list[str]:
     return sorted({module.name.split(".")[0] for module in product_modules()} - {"setup", "manage"})
 
 
+def class_named(name: str) -> tuple[Module, ast.ClassDef] | None:
+    for module in product_modules():
+        for node in module.tree.body if f"class {name}" in module.text else ():
+            if isinstance(node, ast.ClassDef) and node.name == name:
+                return module, node
+    return None
+
+
 def header_names() -> list[str]:
     """Strings that look like headers, on lines that speak of them, and FastAPI's `Header` parameters."""
     lines = "\n".join(

@@ -14,6 +14,7 @@ from .script import Observation, Script
 from .steps import Harness, Step
 from .studies import Studies
 
+MAX_ENDPOINTS = 2
 MAX_BACKGROUND = 8
 
 
@@ -24,8 +25,9 @@ class RequestSearch:
 
     def run(self) -> Iterator[None]:
         """Pauses after each way, so that the caller can stop once one has worked."""
-        endpoints = {each.request.endpoint: each for each in reversed(self._occurrences) if each.request}
-        for occurrence in list(reversed(endpoints.values()))[-2:][::-1]:
+        endpoints = list(dict.fromkeys(map(_endpoint, self._occurrences)))[:MAX_ENDPOINTS]
+        for endpoint in endpoints:
+            occurrence = next(each for each in self._occurrences if _endpoint(each) == endpoint)
             settled = self._settle(occurrence)
             yield
             if settled:
@@ -49,21 +51,16 @@ class RequestSearch:
         return best
 
     def _conversation(self, harness: Harness, occurrence: Occurrence) -> Conversation:
-        is_self_contained = isinstance(harness.headers, dict) and not any(
-            isinstance(v, Code) for v in harness.headers.values()
-        )
-        if (occurrence.lead_up or "exhausted" in self._lead.topics) and harness.only_creates and is_self_contained:
-            harness = dataclasses.replace(harness, setup=[], names={}, example=None)
+        if occurrence.lead_up or "exhausted" in self._lead.topics:
+            harness = harness.without_its_requests()
         return Conversation(self._bench.runner, harness, self._studies.examples, self._lead)
 
     def _from(self, occurrence: Occurrence, talk: Conversation, step: Step, seen: Observation) -> Iterator[None]:
         bench, lead = self._bench, self._lead
         plain = talk.script([step])
         others = [
-            each
-            for each in self._occurrences
-            if each is not occurrence and each.request.endpoint == occurrence.request.endpoint
-        ]  # type: ignore[union-attr]
+            each for each in self._occurrences if each is not occurrence and _endpoint(each) == _endpoint(occurrence)
+        ]
         retold = [self._retold(talk, step, each) for each in [occurrence, *others]]
         if lead.kind in ("silent", "slowdown") or "slow" in lead.topics:
             self._compare(talk, step, retold)
@@ -96,13 +93,13 @@ class RequestSearch:
             for request in [*earlier.lead_up, earlier.request]:
                 if not self._studies.examples.like(request):
                     self._studies.sending(request, enough=1)
-            side = talk.branch()
+            side = Conversation(self._bench.runner, talk.harness, self._studies.examples, self._lead)
             leaking, seen = side.replay(earlier)
             if seen.work.get("unreturned_connections"):
                 # With the default patience of a pool, waiting for its timeout would make a test of half a minute.
                 self._bench.compare([side.script([leaking])], is_promising=True)
             else:
-                self._bench.try_all([amplifiers.after_many(side, leaking, step)])
+                self._bench.try_all([amplifiers.after_many(side, leaking, leaking if talk.steps else step)])
             yield
 
     def _compare(self, talk: Conversation, step: Step, retold: list[Script]) -> None:
@@ -146,6 +143,10 @@ class RequestSearch:
                     talk.script([*steps[:index], steps[index].having(("body",), body), *steps[index + 1 :]], [])
                 )
         return [dataclasses.replace(script, is_invented=True) for script in scripts]
+
+
+def _endpoint(occurrence: Occurrence) -> str:
+    return occurrence.request.endpoint if occurrence.request else ""
 
 
 def _fits(request: Request, step: Step) -> bool:

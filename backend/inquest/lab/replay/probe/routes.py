@@ -58,8 +58,10 @@ def _openapi(document: dict[str, Any]) -> Iterator[Request]:
     for route, operations in document.get("paths", {}).items():
         for method, operation in operations.items():
             content = operation.get("requestBody", {}).get("content", {})
-            kind, described = next(iter(content.items()), ("", {}))
-            yield _route(method.upper(), route, example(described["schema"], "") if described else None, "form" in kind)
+            kind = next(iter(content), "")
+            yield _route(
+                method.upper(), route, example(content[kind].get("schema", {}), "") if kind else None, "form" in kind
+            )
 
 
 def _flask(app: Any) -> Iterator[Request]:

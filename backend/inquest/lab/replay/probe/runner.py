@@ -49,7 +49,8 @@ class Runner:
 
     def together(self, scripts: list[Script], is_study: bool = False) -> list[Observation]:
         """Run the first script's set-up, then every action. A study also records what the test could name."""
-        seen, problem = [], "The search ran out of time."
+        seen: list[Observation] = []
+        problem = "The search ran out of time."
         if not self.is_spent:
             self.runs += 1
             path = Path(scripts[0].stage.folder, TEST_FILE)

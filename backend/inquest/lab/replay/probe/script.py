@@ -1,5 +1,6 @@
 """A candidate test, and what was seen when it ran."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -21,6 +22,13 @@ class Stage:
     class_header: str = ""
     members: list[str] = field(default_factory=list)
     is_async: bool = False
+
+    @property
+    def is_test_case(self) -> bool:
+        """A `unittest` class, whose tests cannot ask for fixtures."""
+        return bool(
+            re.search(r"class \w+\(.*Case", "\n".join([self.class_header, *self.support * ("(" in self.class_header)]))
+        )
 
 
 @dataclass
@@ -122,7 +130,9 @@ class Trial:
 
 
 def _is_logged(failure: Failure, lead: Lead) -> bool:
-    return lead.error_type in failure.types and (not lead.places or lead.places[-1].function in failure.functions)
+    """Any request can be the one that finds a pool empty, so there the place does not matter."""
+    places = [] if "exhausted" in lead.topics else lead.places[-1:]
+    return lead.error_type in failure.types and all(place.function in failure.functions for place in places)
 
 
 def _is_printed(text: str, lead: Lead) -> bool:

@@ -9,6 +9,7 @@ from .job import Answer, Job
 from .request_search import RequestSearch
 from .runner import Runner
 from .script import Script
+from .settings import settings_scripts
 from .studies import Studies, Study
 
 MAX_DONORS = 2
@@ -26,6 +27,9 @@ class Search:
             for _ in self._ways(bench):
                 if bench.is_promising and not self._job.is_thorough:
                     break
+            if lead.is_central and self._job.checks_settings and (self._job.is_thorough or not bench.is_promising):
+                for script in settings_scripts(self._job.manifests, self._job.folder):
+                    bench.compare([script])
             if lead.kind != "exception" or self._job.is_thorough:
                 bench.add_deployed_hits()
             answer.trials += bench.trials

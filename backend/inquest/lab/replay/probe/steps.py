@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Set
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 from urllib.parse import parse_qsl, quote
 
@@ -29,6 +29,13 @@ class Harness:
     origin: str = ""
     only_creates: bool = False
     """Its set-up does nothing but send requests, so a logged lead-up can take its place."""
+
+    def without_its_requests(self) -> "Harness":
+        made = set(re.findall(r"(?m)^(\w+) = ", "\n".join(self.setup)))
+        if not self.only_creates or not self.setup or made & set(re.findall(r"\w+", f"{self.client} {self.headers}")):
+            return self
+        names = {name: value for name, value in self.names.items() if not made & set(re.findall(r"\w+", name)[:2])}
+        return replace(self, setup=[], names=names, example=None)
 
     @property
     def reader(self) -> str:

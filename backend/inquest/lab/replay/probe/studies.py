@@ -8,8 +8,8 @@ from typing import Any
 
 from .apps import bare_harnesses
 from .clues import Lead, Request, is_credential, is_same_endpoint, words_of
-from .conversation import Examples
 from .donors import Donor, donors_in
+from .examples import Examples
 from .literals import Code, joined
 from .project import header_names, modules
 from .runner import Runner
