@@ -64,7 +64,7 @@ def is_same_failure(one: Error, other: Error, own_path: str) -> bool:
     places = [[frame.function for frame in error.frames[-1:]] for error in (one, other)]
     words = [re.sub(r"0x[0-9a-f]+|\d+", "0", error.message[:200]) for error in (one, other)]
     is_lookup = one.kind in ("AttributeError", "TypeError", "NameError", "KeyError")
-    is_alike = SequenceMatcher(None, *words).ratio() > (0.85 if is_lookup else 0.6)
+    is_alike = SequenceMatcher(None, words[0], words[1]).ratio() > (0.85 if is_lookup else 0.6)
     return is_alike or (places[0] == places[1] and not is_lookup)
 
 

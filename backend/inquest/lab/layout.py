@@ -61,15 +61,19 @@ class Layout:
     @cached_property
     def import_paths(self) -> list[str]:
         tool = self.table("pyproject.toml", "tool")
+        wheel = self.table("pyproject.toml", "tool", "hatch", "build", "targets", "wheel")
         found = [
             *self.table("pyproject.toml", "tool", "setuptools", "package-dir").get("", "").split(),
             *self.table("pyproject.toml", "tool", "setuptools", "packages", "find").get("where", []),
             *(package.get("from", ".") for package in tool.get("poetry", {}).get("packages", [])),
+            *(posixpath.dirname(package) or "." for package in wheel.get("packages", [])),
             *re.findall(r"""package_dir\s*=\s*\{\s*["']{2}\s*:\s*["']([\w./-]+)""", self.text("setup.py")),
             *re.findall(r"package_dir\s*=\s*=\s*([\w./-]+)", self.text("setup.cfg")),
         ]
         if any(re.match(r"src/.*\.py$", path) for path in self.files) and not self.has("src/__init__.py"):
             found.append("src")
+        if any(re.fullmatch(r"lib/\w+/__init__\.py", path) for path in self.files) and not self.has("lib/__init__.py"):
+            found.append("lib")
         return list(dict.fromkeys([*found, "."]))
 
     @cached_property

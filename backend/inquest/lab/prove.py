@@ -9,7 +9,7 @@ from inquest.domain.lab import Patch, PatchAttempt, Proof, SuiteComparison, Test
 from inquest.lab.bench import Bench
 from inquest.lab.bisect import REPEATS
 from inquest.lab.guard import asserts_a_result, patch_without_secrets, tampered_files
-from inquest.lab.suite import WHOLE_COMMAND, Suite, last_words
+from inquest.lab.suite import Suite, last_words
 from inquest.lab.trial import Trial
 
 Origin = Literal["revert", "model"]
@@ -76,8 +76,9 @@ class Prover:
         )
 
     def _against_the_suite(self, patch: Patch, suite: Suite) -> PatchAttempt:
+        patched = self._bench.trees.with_patch(self._base, patch.patch)
         try:
-            compared = suite.compare(self._base, self._bench.trees.with_patch(self._base, patch.patch), patch.files)
+            compared = suite.compare(self._base, patched, patch.files)
         except SourceError as error:
             return PatchAttempt(refusal=f"The project's tests could not run: {error}")
         if refusal := _objection(compared, patch.origin):
@@ -86,7 +87,11 @@ class Prover:
             "kind": "rollback" if compared.broken else "fix" if compared.complete else "partly_verified",
             "breaks": compared.broken,
             "proof": patch.proof.model_copy(update={"suite": compared}),
-            "warnings": [*patch.warnings, *_caveats(compared, suite.names_no_tests(self._base))],
+            "warnings": [
+                *patch.warnings,
+                *_caveats(compared),
+                *suite.caveats(self._base, patched, patch.proof.test_path),
+            ],
         }
         return PatchAttempt(patch=patch.model_copy(update=update))
 
@@ -114,12 +119,10 @@ def _objection(compared: SuiteComparison, origin: Origin) -> str | None:
     return None
 
 
-def _caveats(compared: SuiteComparison, names_no_tests: bool) -> list[str]:
+def _caveats(compared: SuiteComparison) -> list[str]:
     caveats = []
     if not compared.complete:
         caveats.append(f"Only part of the suite ran. {compared.output.strip().splitlines()[-1]}")
     if compared.flaky:
         caveats.append(f"Left out as flaky, since reruns disagreed: {', '.join(compared.flaky[:_NAMED_TESTS])}.")
-    if names_no_tests:
-        caveats.append(f"Only the exit status of {WHOLE_COMMAND} was compared; make it print TAP or set lab.junit_xml.")
     return caveats

@@ -3,7 +3,7 @@
 import hashlib
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
 
 from pydantic import ValidationError
@@ -17,7 +17,7 @@ from inquest.lab.sandbox.containment import explain
 from inquest.lab.sandbox.contract import RESULTS
 from inquest.lab.trial import shortened
 
-WHOLE_COMMAND = "the test command"
+_WHOLE_COMMAND = "the test command"
 """Stands for the suite when its runner names no tests."""
 
 _UNTIL_ONE_PASSES = "*"
@@ -47,7 +47,7 @@ class Suite:
         self.can_select = "pytest" in command
         self._bench = bench
         self._cache = cache / "baselines"
-        self._baselines: dict[str, SuiteRun] = {}
+        self._whole_runs: dict[str, SuiteRun] = {}
         self._patience = math.inf
 
     def compare(self, base: str, patched: str, changed: list[str]) -> SuiteComparison:
@@ -58,6 +58,7 @@ class Suite:
         before, after = self._bench.each(
             lambda tree: self._baseline(base) if tree == base else self._run(tree), [base, patched]
         )
+        self._whole_runs[patched] = after
         # A run that was cut short says nothing about the tests that it never reached.
         lost = (before.passed - after.passed) & (before.passed if after.complete else after.reported)
         flaky = self._flaky(base, patched, lost) if lost and after.reported and after.complete else set()
@@ -78,8 +79,13 @@ class Suite:
             raise SourceError(f"No test of `{self.command}` passes ({last_words(run.output)}); check test_command.")
         return f"{min(run.passed)} passes in {self._bench.sandbox.name}"
 
-    def names_no_tests(self, base: str) -> bool:
-        return self._baselines[base].reported == {WHOLE_COMMAND}
+    def caveats(self, base: str, patched: str, new_test: str) -> Iterator[str]:
+        """What weakens the comparison of these two trees."""
+        before, after = self._whole_runs[base], self._whole_runs[patched]
+        if before.reported == {_WHOLE_COMMAND}:
+            yield f"Only the exit status of {_WHOLE_COMMAND} was compared; make it print TAP or set lab.junit_xml."
+        if any(PurePosixPath(new_test).stem in test for test in after.reported - after.passed - before.reported):
+            yield f"{new_test} passes alone but not within the suite; isolate it before merging."
 
     def still_broken(self, tree: str, tests: Iterable[str]) -> set[str]:
         """A quick look at a few tests, where the runner lets us choose them."""
@@ -123,7 +129,7 @@ class Suite:
         result, passed, reported = seen.result, seen.passed, set(seen.tests)
         was_stopped = result.contained in ("time", "memory", "processes", "output")
         if not reported and not was_stopped and not _PYTHON_RUNNER.search(self.command):
-            passed, reported = ({WHOLE_COMMAND} if result.exit_code == 0 else set()), {WHOLE_COMMAND}
+            passed, reported = ({_WHOLE_COMMAND} if result.exit_code == 0 else set()), {_WHOLE_COMMAND}
         output = shortened(result.output)
         if result.contained and (was_stopped or not passed):
             output += f"\n{seen.unfinished_test or 'The suite'} was contained: {explain(result.contained)}."
@@ -159,12 +165,12 @@ class Suite:
 
     def _known_baseline(self, base: str) -> SuiteRun | None:
         try:
-            return self._baselines.get(base) or SuiteRun.model_validate_json(self._baseline_file(base).read_bytes())
+            return self._whole_runs.get(base) or SuiteRun.model_validate_json(self._baseline_file(base).read_bytes())
         except (OSError, ValidationError):
             return None
 
     def _baseline(self, base: str) -> SuiteRun:
-        run = self._baselines[base] = self._known_baseline(base) or self._run(base)
+        run = self._whole_runs[base] = self._known_baseline(base) or self._run(base)
         if run.complete:
             self._patience = max(_SHORTEST_PATIENCE_SECONDS, 5 * run.seconds)
         # Only a slow suite is worth the risk that the machine changes before the next run.

@@ -25,7 +25,7 @@ _INTERPRETERS = {
     ".go": ("go", "run"),
 }
 _KEPT_CHARACTERS = 12_000
-_SHORTEST_PATIENCE_SECONDS = 20
+_SHORTEST_PATIENCE_SECONDS = 15
 
 
 @dataclass(frozen=True)

@@ -80,9 +80,10 @@ def _user_settings() -> Path:
 def _pip_options() -> dict[str, str]:
     parser = configparser.RawConfigParser(strict=False)
     home, chosen = Path.home(), os.environ.get("PIP_CONFIG_FILE", "")
-    files = ["/etc/pip.conf", home / ".pip/pip.conf", home / "Library/Application Support/pip/pip.conf"]
+    in_home = [home / ".pip", home / "Library/Application Support/pip", _user_settings() / "pip"]
+    files = ["/etc/pip.conf", *(str(folder / "pip.conf") for folder in in_home), chosen]
     with suppress(configparser.Error, UnicodeDecodeError):
-        parser.read([] if chosen == os.devnull else [*files, _user_settings() / "pip/pip.conf", chosen], "utf-8-sig")
+        parser.read([] if chosen == os.devnull else files, "utf-8-sig")
     options = {key: value for name in ("global", "install") if name in parser for key, value in parser[name].items()}
     options |= {name[4:].lower(): value for name, value in os.environ.items() if name.startswith("PIP_")}
     return {key.replace("_", "-"): value for key, value in options.items()}

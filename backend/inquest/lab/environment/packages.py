@@ -82,7 +82,8 @@ def _entries(path: str, text: str) -> list[Entry]:
         # An entry runs on through its hashes and its "via" comments.
         blocks = re.finditer(r"^[A-Za-z0-9].*\n?(?:[ \t]+\S.*\n?)*", text, re.MULTILINE)
         found = [(m[1], m[2], slice(*block.span())) for block in blocks if (m := _REQUIREMENT.match(block[0]))]
-    return sorted(((canonicalize_name(name), *rest) for name, *rest in found), key=lambda entry: entry[2].start)
+    found.sort(key=lambda entry: entry[2].start)
+    return [(canonicalize_name(name), version, place) for name, version, place in found]
 
 
 def _lock_entries(text: str) -> list[Entry]:
@@ -108,7 +109,7 @@ def _is_direct(trees: Trees, tree: str, path: str, name: str) -> bool:
     if file.name in _LOCKS or (file.suffix == ".txt" and "# via" not in text and trees.read(tree, f"{path[:-4]}.in")):
         manifest = file.with_name("pyproject.toml") if file.name in _LOCKS else file.with_suffix(".in")
         starts = re.findall(rf"""(?:^|["']){_NAME}""", trees.read(tree, str(manifest)) or "", re.MULTILINE)
-        return name in map(canonicalize_name, starts)
+        return any(canonicalize_name(start) == name for start in starts)
     entry = "".join(text[place] for found, _, place in _entries(path, text) if found == name)
     return "# via" not in entry or bool(re.search(r"-r |\((?:pyproject\.toml|setup\.py)\)", entry))
 

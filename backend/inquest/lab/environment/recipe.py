@@ -27,9 +27,9 @@ _CREATE = f"""\
 export VIRTUAL_ENV={ENVIRONMENT} UV_PROJECT_ENVIRONMENT={ENVIRONMENT} UV_LINK_MODE=copy UV_PYTHON_DOWNLOADS=never
 export UV_COMPILE_BYTECODE=1 UV_PYTHON={ENVIRONMENT}/bin/python SETUPTOOLS_SCM_PRETEND_VERSION=0.0.0
 "$UV" venv --quiet --no-project --allow-existing --python "$PYTHON" {ENVIRONMENT}"""
-# Collecting nothing makes pytest cache its rewritten plugins, which it cannot do once the environment is read-only.
+# Collecting nothing compiles pytest and its plugins, which cannot happen once the environment is read-only.
 _ADD_PYTEST = f"""\
-python -I -c 'import pytest' 2>/dev/null || {_INSTALL} pytest
+python -I -c 'import pytest' 2>/dev/null || UV_COMPILE_BYTECODE=0 {_INSTALL} pytest
 (mkdir /tmp/empty && cd /tmp/empty && python -m pytest -q >/dev/null 2>&1) || true"""
 _LEND_PYTEST = f"""\
 "$PYTHON" -I -c 'import pytest' 2>/dev/null || {_INSTALL} --python "$PYTHON" --target {LENT_PYTEST} pytest || true"""

@@ -26,8 +26,8 @@ class Cures:
         self._today = today
         self.restart_clock()
 
-    def restart_clock(self) -> None:
-        self._deadline = time.monotonic() + self._bench.settings.search_seconds / 2
+    def restart_clock(self, share: float = 1) -> None:
+        self._deadline = time.monotonic() + self._bench.settings.search_seconds * share
 
     def has_time(self) -> bool:
         return time.monotonic() < self._deadline

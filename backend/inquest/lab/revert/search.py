@@ -30,8 +30,8 @@ class RevertSearch:
         best = self._prove(widened, steps)
         if best.patch is None or not best.patch.breaks or self._suite is None:
             return best
-        self._report(f"That breaks {len(best.patch.breaks)} tests; looking for a gentler revert")
-        self._cures.restart_clock()
+        self._report(f"That breaks {len(best.patch.breaks)} of the tests; looking for a gentler revert")
+        self._cures.restart_clock(share=0.5)
         tried, patch = {self._cures.tree(widened)}, best.patch
         for other in self._other_cures(cure, steps, self._suite, patch.breaks):
             tree = self._cures.tree(other)

@@ -95,7 +95,7 @@ def execute(
         ["sh", "-c", _WRAPPER, "sh", *job.argv],
         environment={**contract.BASE_VARIABLES, "PATH": path, **job.variables},
         workdir=str(PurePosixPath(PROJECT, job.folder)),
-    )
+    )["Id"]
 
     def read() -> None:
         for chunk in client.api.exec_start(process, stream=True):

@@ -23,7 +23,8 @@ def check(config: Config) -> Iterator[Finding]:
 def check_project_thoroughly(config: Config, project: Project) -> Iterator[Finding]:
     if project.repo is None:
         return
-    for service in list(project.services) or [None]:
+    services: list[str | None] = [*project.services] or [None]
+    for service in services:
         name = f"Tests of {service}" if service else "Tests"
         with Workspace(config, project, Incident(description="doctor"), service=service) as workspace:
             try:
