@@ -48,6 +48,10 @@ def matching_lines(check: Check, receipt: Receipt) -> list[str]:
 
 
 def _around(found: re.Match[str]) -> str:
-    if len(found.string) <= 2 * _CONTEXT_CHARACTERS:
-        return found.string.strip()
-    return found.string[max(0, found.start() - _CONTEXT_CHARACTERS) : found.end() + _CONTEXT_CHARACTERS].strip()
+    line = found.string
+    if len(line) <= 2 * _CONTEXT_CHARACTERS:
+        return line.strip()
+    # Inside a JSON record, a traceback's lines are parted by escaped line breaks.
+    before = line[max(0, found.start() - _CONTEXT_CHARACTERS) : found.start()].rpartition("\\n")[2]
+    after = line[found.end() : found.end() + _CONTEXT_CHARACTERS].partition("\\n")[0]
+    return f"{before}{found[0]}{after}".strip()

@@ -34,7 +34,9 @@ def establish_revision(run: Run) -> None:
 def _note_deploys(run: Run) -> None:
     survey = run.case.survey
     starts = [coverage.start for coverage in survey.coverage if coverage.start]
-    for release in survey.logs.releases if survey.logs else []:
+    releases = [release for release in (survey.logs.releases if survey.logs else []) if release.first_seen]
+    latest_first = sorted(releases, key=lambda release: str(release.first_seen), reverse=True)
+    for release in {release.name: release for release in latest_first}.values():
         if release.first_seen and release.first_seen > min(starts, default=release.first_seen) + timedelta(minutes=1):
             summary = f"Release {release.name} first appears in the logs"
             receipt = survey.receipts["summarise_logs"]

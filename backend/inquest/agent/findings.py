@@ -7,9 +7,11 @@ from inquest.agent.conclusion import leading_chain
 from inquest.agent.nodes.reasoning import add_hypothesis
 from inquest.agent.run import Run
 from inquest.analysis.diffs import can_run
+from inquest.domain.changes import Change
 from inquest.domain.events import HypothesisChanged, ProvisionalDiagnosis
 from inquest.domain.evidence import Hypothesis, Lead, Quote, ToolCall
 from inquest.domain.lab import Bisection, Patch, Reproduction, TestRun
+from inquest.domain.masking import mask
 from inquest.reports.wording import proof_in_words
 from inquest.tools.repository import repository
 
@@ -96,6 +98,10 @@ def _blame(run: Run, bisection: Bisection, culprit: str) -> None:
         for p in bisection.packages[:3]
     )
     did = f"moved {moves}, which causes" if moves else "introduced"
+    if all(change.commit != culprit for change in case.survey.timeline):
+        case.survey.timeline.append(
+            Change(kind="commit", time=commit.time, summary=mask(commit.subject), commit=culprit)
+        )
     on_traceback = [file for file in (case.lab.red.files if case.lab.red else []) if file in commit.files]
     candidates = dict.fromkeys([*on_traceback, *filter(can_run, commit.files)])
     lead = Lead(
@@ -106,10 +112,8 @@ def _blame(run: Run, bisection: Bisection, culprit: str) -> None:
         mitigation=f"Roll back to a release without {culprit[:8]}.",
     )
     for other in case.hypotheses:
-        if other.commit and other.verdict != "refuted":
-            is_it = other.commit == culprit
-            other.verdict = "supported" if is_it else "refuted"
-            other.reason = "The lab confirmed it." if is_it else f"Bisection found {culprit[:8]} instead."
+        if other.commit not in (None, culprit) and other.verdict != "refuted":
+            other.verdict, other.reason = "refuted", f"Bisection found {culprit[:8]} instead."
             run.emit(HypothesisChanged(hypothesis=other))
     _establish(run, lead)
 
@@ -131,11 +135,14 @@ def _establish(run: Run, lead: Lead) -> None:
         "service": case.service,
         "parent": parent and parent.id,
     }
-    hypothesis = add_hypothesis(run, lead.model_copy(update=fields))
-    earlier = [
-        name for other in case.hypotheses if lead.commit and other.commit == lead.commit for name in other.evidence
-    ]
-    hypothesis.evidence = [item.id for item in case.cited([*earlier, *case.lab.evidence]) if not item.contradicts]
+    lead = lead.model_copy(update=fields)
+    if suspected := next((other for other in case.hypotheses if lead.commit and other.commit == lead.commit), None):
+        hypothesis = Hypothesis(id=suspected.id, evidence=suspected.evidence, **lead.model_dump())
+        case.hypotheses[case.hypotheses.index(suspected)] = hypothesis
+    else:
+        hypothesis = add_hypothesis(run, lead)
+    cited = case.cited([*hypothesis.evidence, *case.lab.evidence])
+    hypothesis.evidence = [item.id for item in cited if not item.contradicts]
     hypothesis.verdict, hypothesis.reason = "supported", "Shown by experiment."
     run.emit(HypothesisChanged(hypothesis=hypothesis))
     run.emit(ProvisionalDiagnosis(summary=lead.claim, mitigation=lead.mitigation))

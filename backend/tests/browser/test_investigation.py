@@ -84,7 +84,7 @@ def test_from_the_description_to_an_approved_fix(page, server, shop, log_server_
     expect(page.get_by_text("Hint: someone simplified the prices")).to_be_visible()
     check_accessibility()
 
-    page.get_by_role("button", name="Evidence E1", exact=True).first.press("Enter")
+    page.get_by_role("region", name="What happened").get_by_role("button").first.press("Enter")
     expect(page.get_by_role("dialog").locator("mark")).to_contain_text("ZeroDivisionError")
     page.keyboard.press("Escape")
     expect(page.get_by_role("dialog")).to_have_count(0)

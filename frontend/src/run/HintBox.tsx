@@ -10,7 +10,7 @@ export function HintBox({ investigation: { id, project, report } }: { investigat
   if (!useMay("responder", project)) return null;
   return (
     <Card title="Know something?">
-      <Composer label="Hint" placeholder="The DBA changed an index last week" action="Test it" sender={hint} />
+      <Composer label="Hint" placeholder="The DBA changed an index" action="Test it" sender={hint} />
       <p className="muted">
         A hint becomes a hypothesis, and is tested.
         {report && " It makes a new version of the report, and voids a pending approval."}

@@ -22,12 +22,21 @@ def narrate(case: CaseFile) -> Narrative:
 
 
 def _account(case: CaseFile, chain: list[Hypothesis]) -> list[Sentence]:
+    """What was seen, how it was reproduced, what caused it, and what cures it."""
     sentences = [_sentence(case, link) for link in chain]
-    proofs = [item.id for item in case.evidence if (receipt := case.receipt(item.receipt)) and receipt.tool == "prove"]
-    if case.lab.patch and proofs:
-        sentences[-1].evidence = [name for name in sentences[-1].evidence if name not in proofs]
-        sentences.append(Sentence(text=proof_in_words(case.lab.patch), evidence=proofs))
-    return sentences
+    if chain[-1].origin != "lab":
+        return sentences
+    cause = sentences.pop()
+    tools = {item.id: receipt.tool for item in case.cited(cause.evidence) if (receipt := case.receipt(item.receipt))}
+    reproduced = [
+        Sentence(text=item.claim, evidence=[item.id])
+        for item in case.cited(cause.evidence)
+        if tools[item.id] == "reproduce"
+    ]
+    proofs = [name for name in cause.evidence if tools[name] == "prove"]
+    proven = [Sentence(text=proof_in_words(case.lab.patch), evidence=proofs)] if case.lab.patch and proofs else []
+    cause.evidence = [name for name in cause.evidence if tools[name] not in ("reproduce", "prove")]
+    return [*sentences, *reproduced[:1], cause, *reproduced[1:], *proven]
 
 
 def _sentence(case: CaseFile, hypothesis: Hypothesis) -> Sentence:

@@ -140,7 +140,7 @@ def _assemble(run: Run, narrative: Narrative) -> Report:
         assumptions=list(dict.fromkeys(case.assumptions)),
         window=case.window,
         coverage=case.survey.coverage,
-        timeline=case.survey.timeline,
+        timeline=sorted(case.survey.timeline, key=lambda change: change.time.timestamp()),
         chart=(telemetry and telemetry.chart) or (logs and logs.error_rate) or None,
         service_map=telemetry.service_map if telemetry else None,
         related=case.survey.related,

@@ -1,6 +1,6 @@
 """Triage and the survey: plain code looks at every source before any reasoner does."""
 
-from datetime import UTC, datetime
+from datetime import datetime
 
 from pydantic import TypeAdapter
 
@@ -62,7 +62,6 @@ def survey(run: Run) -> str:
         _rank_suspects(run)
     if not case.survey.coverage:
         run.gap("No telemetry", "No logs, metrics or traces were read; pass --logs, --metrics or --traces.")
-    case.survey.timeline.sort(key=lambda change: change.time.astimezone(UTC))
     return "plan"
 
 

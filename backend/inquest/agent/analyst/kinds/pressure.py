@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from datetime import timedelta
 
+from inquest.agent.analyst.kinds.resource import is_exhaustion
 from inquest.agent.analyst.names import address_in
 from inquest.agent.analyst.symptoms import Symptom, changes_of, symptoms_of
 from inquest.agent.case import CaseFile
@@ -52,7 +53,7 @@ def _weights(case: CaseFile, effect: Symptom, resource: str) -> Iterator[Lead]:
         example = symptom.pattern.example
         is_earlier = began is None or example.time is None or example.time <= began + _TOGETHER
         if (
-            symptom.pattern.id != effect.pattern.id
+            not is_exhaustion(symptom)
             and is_earlier
             and re.search(_PRESSURES[resource], example.raw or example.message, re.I)
         ):

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from inquest.agent.analyst.names import path_in, process_in
-from inquest.agent.analyst.symptoms import Symptom, symptoms_of
+from inquest.agent.analyst.symptoms import Symptom, changes_of, symptoms_of
 from inquest.agent.case import CaseFile
-from inquest.domain.evidence import Hypothesis, Lead
+from inquest.domain.evidence import Hypothesis, Lead, Quote
 
 
 @dataclass(frozen=True)
@@ -80,9 +80,29 @@ def leads(case: CaseFile, parent: Hypothesis | None) -> Iterator[Lead]:
         return
     for resource in _RESOURCES:
         showing = [symptom for symptom in symptoms_of(case) if re.search(resource.sign, symptom.text, re.IGNORECASE)]
-        for symptom in showing[:1]:
-            subject = next(filter(None, map(resource.subject, showing)), None)
-            claim = resource.claim.format(subject or ("its data" if resource.role == "path" else "the service"))
-            claim = f"{claim if subject else claim[0].upper() + claim[1:]}: “{symptom.headline}”, {symptom.extent}."
-            subjects = {resource.role: subject, "resource": resource.name}
-            yield symptom.lead("resource", claim, 0.66, resource.mitigation, **subjects)
+        if not showing:
+            continue
+        # One failure is often logged several times over; the record that names its subject says most.
+        symptom = max(showing, key=lambda one: resource.subject(one) not in (None, one.pattern.service))
+        subject = resource.subject(symptom)
+        claim = resource.claim.format(subject or ("its data" if resource.role == "path" else "the service"))
+        claim = f"{claim if subject else claim[0].upper() + claim[1:]}: “{symptom.headline}”, {symptom.extent}."
+        subjects = {resource.role: subject, "resource": resource.name}
+        lead = symptom.lead("resource", claim, 0.66, resource.mitigation, **subjects)
+        lead.quotes += _limit_and_effect(case, symptom, resource)
+        yield lead
+
+
+def is_exhaustion(symptom: Symptom) -> bool:
+    return any(re.search(resource.sign, symptom.text, re.IGNORECASE) for resource in _RESOURCES)
+
+
+def _limit_and_effect(case: CaseFile, symptom: Symptom, resource: _Resource) -> Iterator[Quote]:
+    signs = {
+        rf"{resource.name.rstrip('s')}.*\b(?:limit|max|quota)\w*\W+\d": "The limit that it reached.",
+        r"\brestart|\brespawn|CrashLoop": "Restarts came with it.",
+    }
+    others = [other for other in changes_of(case) if other.pattern.id != symptom.pattern.id]
+    for sign, claim in signs.items():
+        for other in [other for other in others if re.search(sign, other.text, re.IGNORECASE)][:1]:
+            yield Quote(receipt=other.receipt, text=other.pattern.quote, claim=claim)

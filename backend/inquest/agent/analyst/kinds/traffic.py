@@ -36,7 +36,7 @@ def leads(case: CaseFile, parent: Hypothesis | None) -> Iterator[Lead]:
 
 def _from_shift(shift: TrafficShift, receipt: str) -> Lead:
     route = shift.route or "the service"
-    change = f"from {shift.before:,.4g} to {shift.after:,.4g} {shift.unit}".strip()
+    change = f"from {round(shift.before, 1):,g} to {round(shift.after, 1):,g} {shift.unit}".strip().replace(" %", "%")
     lead = Lead(
         claim={
             "errors": f"Failed requests to {route} rose {change}.",
