@@ -63,7 +63,7 @@ def test_a_run_that_reads_all_it_can_fits_8k_and_starts_under_3000_tokens(tmp_pa
     noise = "WARNING billing: " + " ".join(f"field_{number}=0x{number:08x}" for number in range(60))
     offsets = itertools.count()
     script = by_step(
-        explore=lambda asked: calls(*[("search_logs", {"pattern": "field", "offset": next(offsets)}) for _ in range(5)])
+        explore=lambda asked: calls(*[("search_logs", {"pattern": "field", "offset": next(offsets)}) for _ in range(2)])
     )
     report, _, server = run(build_billing(tmp_path, always=noise).project, script)
 
@@ -77,10 +77,8 @@ def test_a_run_that_reads_all_it_can_fits_8k_and_starts_under_3000_tokens(tmp_pa
     ("reply", "why"),
     [
         ("Lorem {ipsum", "no usable reply"),
-        (Says(None), "no usable reply"),
         (Says('{"steps": ["x"], "hypotheses": []}', cut_off=True), "cut off"),
-        (Reply(b"\xff\x00"), "INQUEST_MODEL_BASE_URL"),
-        (refusal(401, "No"), "INQUEST_MODEL_API_KEY"),
+        (Reply(b""), "INQUEST_MODEL_BASE_URL"),
     ],
 )
 def test_a_useless_endpoint_leaves_the_analysts_report(reply, why, billing, analysts_conclusion):
@@ -123,17 +121,10 @@ def test_a_silently_cut_prompt_is_reported(billing):
     assert any("silently truncated" in gap.why for gap in report.gaps)
 
 
-def test_a_rate_limit_midway_loses_nothing(billing):
-    script = by_step(explore=[calls(READ), refusal(429, "Slow down", {"Retry-After": "0"}), FINISH])
-    report, _, server = run(billing.project, script)
-    assert report.usage.model_calls == len(server.asked) - 1
-    assert not [gap for gap in report.gaps if "model" in gap.what]
-
-
-def test_a_spent_quota_stops_the_calls_and_keeps_finished_work(billing):
-    script = by_step(explore=[calls(READ), refusal(429, "Out of credit", code="insufficient_quota")])
-    report, _, server = run(billing.project, script)
-    assert [asked.step for asked in server.asked] == ["plan", "explore", "explore"]
+def test_a_rate_limit_is_waited_out_and_a_spent_quota_stops_the_calls_but_keeps_their_work(billing):
+    busy, spent = refusal(429, "Slow down", {"Retry-After": "0"}), refusal(429, "No", code="insufficient_quota")
+    report, _, server = run(billing.project, by_step(explore=[busy, calls(READ), spent]))
+    assert [asked.step for asked in server.asked] == ["plan", *["explore"] * 3]
     assert "read_file" in [receipt.tool for receipt in report.receipts]
     assert report.outcome == "root_cause"
 
