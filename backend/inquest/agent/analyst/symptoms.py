@@ -101,9 +101,10 @@ class Symptom:
     def _original_record(self) -> Check:
         # Quotes and backslashes are escaped in JSON logs, so the search uses the longest stretch without them.
         stretch = re.escape(max(re.split(r"[\"\\]|\[masked\]|[^\x20-\x7e]", self.headline), key=len).strip()[:80])
+        stretch = stretch.replace("\\ ", " ")
         since = {"since": self.pattern.example.time.isoformat()} if self.pattern.example.time else {}
         reason = f"Read the records of “{self.headline[:60]}”"
-        call = ToolCall(tool="search_logs", arguments={"pattern": stretch, "limit": 2, **since}, reason=reason)
+        call = ToolCall(tool="search_logs", arguments={"pattern": stretch, "limit": 1, **since}, reason=reason)
         return Check(call=call, pattern=stretch, claim="The record as it was logged.", decisive=False)
 
 
