@@ -43,8 +43,10 @@ def tampered_files(trees: Trees, base: str, patched: str, test_command: str) -> 
 
 def patch_without_secrets(trees: Trees, base: str, patched: str) -> str | None:
     """Less context may leave a neighbouring secret out. A masked patch would not apply, so none is ever masked."""
-    patches = (trees.patch(base, patched, context) for context in (3, 1))
-    return next((patch for patch in patches if mask(patch) == patch), None)
+    for context in (3, 1):
+        if mask(patch := trees.patch(base, patched, context)) == patch:
+            return trees.portable(base, patched, context)
+    return None
 
 
 def asserts_a_result(source: str) -> bool:

@@ -11,6 +11,8 @@ from inquest.domain.errors import SourceError
 from inquest.sources.git import PLAIN_DIFF, GitRepository, run_git
 
 _REGULAR = "100644"
+_FILE_HEADER = r"(?m)^(?=diff --git )"
+_UNDECODED = re.compile("[\udc80-\udcff]")
 _HUNK_HEADER = re.compile(r"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
 Files = Mapping[str, str | None]
 """New contents by path; None deletes a file."""
@@ -47,7 +49,7 @@ class Trees:
         objects = repository.path / repository.text("rev-parse", "--git-path", "objects").strip()
         (self._store / "objects/info/alternates").write_bytes(os.fsencode(objects) + b"\n")
         (self._store / "info").mkdir()
-        (self._store / "info/attributes").write_text("* -text -filter -ident !eol !diff !working-tree-encoding\n")
+        (self._store / "info/attributes").write_text("* -text -filter -ident !eol diff=plain !working-tree-encoding\n")
         self.entries = lru_cache(maxsize=32)(self._list)
         self._blob = lru_cache(maxsize=2048)(lambda sha: decode(self._git("cat-file", "blob", sha)))
 
@@ -74,6 +76,17 @@ class Trees:
 
     def patch(self, older: str, newer: str, context: int = 3) -> str:
         return decode(self._git("diff-tree", "-r", "-p", "--binary", f"-U{context}", *PLAIN_DIFF, older, newer))
+
+    def portable(self, older: str, newer: str, context: int) -> str:
+        """The patch as valid Unicode: a file in another encoding becomes a binary hunk, which applies just as well."""
+        as_text = re.split(_FILE_HEADER, self.patch(older, newer, context))
+        if not any(map(_UNDECODED.search, as_text)):
+            return "".join(as_text)
+        all_binary = ("-c", "diff.plain.binary=true", "diff-tree", "-r", "-p", "--binary", *PLAIN_DIFF, older, newer)
+        as_binary = re.split(_FILE_HEADER, decode(self._git(*all_binary)))
+        return "".join(
+            binary if _UNDECODED.search(text) else text for text, binary in zip(as_text, as_binary, strict=True)
+        )
 
     def changes(self, older: str, newer: str) -> list[tuple[str | None, str | None]]:
         """Each changed file's path before and after, which differ for a rename."""

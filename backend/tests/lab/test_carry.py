@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from inquest.lab.guard import is_protected
+from inquest.lab.guard import is_protected, patch_without_secrets
 from inquest.lab.revert.carry import Reversal
 from inquest.lab.revert.migrations import forward_migration
 from inquest.lab.revert.minimise import reduce
@@ -65,6 +65,15 @@ def test_a_rename_is_one_step_that_reaches_later_uses(reversal_of, trees):
     }
     assert apply_steps(trees, reversal.today, [edit, rename]) == {**before, "job.py": "use(config.retry_limit)\n"}
     assert apply_steps(trees, reversal.today, reversal.finished_renames()) == {"prod.env": "APP_MAX_RETRIES=9\n"}
+
+
+def test_a_file_in_another_encoding_still_gives_a_patch_that_is_text_and_applies(repo, trees):
+    (repo.path / "old.py").write_bytes("# café\nrate = 1\n".encode("latin-1"))
+    base = repo.commit("Start", {"new.py": "rate = 1\n"})
+    patched = trees.with_files(base, {path: trees.read(base, path).replace("1", "2") for path in ("old.py", "new.py")})
+    patch = patch_without_secrets(trees, base, patched)
+    assert b"+rate = 2" in patch.encode("utf-8")
+    assert trees.with_patch(base, patch) == patched
 
 
 def test_a_name_that_lost_its_definition_is_seen_without_running():

@@ -116,12 +116,7 @@ def test_each_service_is_tested_in_its_own_root(repo):
     assert "No module named 'absent'" in fails.detail
 
 
-@pytest.mark.parametrize(
-    "test_command",
-    [None, "node --test --test-reporter=junit --test-reporter-destination=junit.xml"],
-    ids=["tap", "junit"],
-)
-def test_a_node_project_is_bisected_and_compared_by_test(repo, open_lab, test_command):
+def test_a_node_project_is_bisected_and_compared_by_test(repo, open_lab):
     require_program("node")
     source = "exports.total = (prices) => [...{}].reduce((a, b) => a + b, 0);\n"
     head = "const assert = require('assert');\nconst { total } = require('../shop');\n"
@@ -133,8 +128,10 @@ def test_a_node_project_is_bisected_and_compared_by_test(repo, open_lab, test_co
     culprit = repo.commit(
         "Tidy", {"shop.js": source.format("new Set(prices)"), "test/b.test.js": test % ("repeats", [1, 1], 1)}
     )
-    lab, repro = open_lab(test_command=test_command), script(head + "assert.equal(total([2, 2]), 4);", "repro.js")
+    lab, repro = open_lab(), script(head + "assert.equal(total([2, 2]), 4);", "repro.js")
     assert lab.bisect(repro).culprit == culprit
     patch = lab.revert(repro, culprit).patch
     assert (patch.kind, patch.proof.test_path) == ("rollback", "test/regression.test.js")
-    assert [name.rpartition(":")[2] for name in patch.breaks] == ["repeats"]
+    assert patch.breaks == ["repeats"]
+    junit = open_lab(test_command="node --test --test-reporter=junit --test-reporter-destination=junit.xml")
+    assert "::none passes" in junit.try_one_test()

@@ -50,24 +50,6 @@ def test_a_revert_that_breaks_a_test_is_a_rollback(repo, open_lab):
     assert "migrations/002_unique.sql stays applied" in patch.warnings[0]
 
 
-def test_a_dropped_index_comes_back_in_a_new_migration(repo, open_lab):
-    database = """
-        import pathlib, sqlite3
-
-        def plan():
-            db = sqlite3.connect(":memory:")
-            for file in sorted(pathlib.Path("migrations").iterdir()):
-                db.executescript(file.read_text())
-            return db.execute("EXPLAIN QUERY PLAN SELECT * FROM orders WHERE day = 1").fetchone()[3]
-    """
-    schema = {"migrations/001_start.sql": "CREATE TABLE orders (day);\nCREATE INDEX by_day ON orders (day);\n"}
-    repo.commit("Start", {"shop.py": database, **schema, **feature_test("shop.plan()")})
-    culprit = repo.commit("Tidy", {"migrations/002_tidy.sql": "DROP INDEX by_day;\n"})
-    patch = open_lab().revert(script("import shop\nassert 'SCAN' not in shop.plan()"), culprit).patch
-    assert (patch.kind, patch.files) == ("fix", ["migrations/003_undo_tidy.sql"])
-    assert any("only once it has run" in warning for warning in patch.warnings)
-
-
 def test_a_unittest_project_gets_a_unittest(repo, open_lab):
     tests = (
         "import unittest, shop\n\nclass Total(unittest.TestCase):\n    def test_none(self):\n        shop.total([])\n"

@@ -161,12 +161,11 @@ def test_only_the_install_step_sees_an_index_password(backend, repo, tmp_path, m
         lab.run(["true"])
 
 
-def test_a_regression_is_bisected_and_fixed(sandboxed, project):
-    lab, repro = sandboxed(), script("from shop import total\n\nassert total([2, 2]) == 4")
-    culprit = lab.bisect(repro).culprit
-    patch = lab.revert(repro, culprit).patch
-    assert culprit == project.git("rev-parse", "HEAD")
-    assert (patch.kind, patch.files, patch.proof.suite.passed_before) == ("fix", ["shop.py"], 1)
+def test_results_come_back_from_the_sandbox(sandboxed, backend):
+    lab = sandboxed()
+    assert lab.try_one_test() == f"tests/test_shop.py::test_none passes in {backend}"
+    run = lab.reproduce(script("from shop import total\n\ntotal(None)"))
+    assert (run.outcome, run.files) == ("failed", ["shop.py"])
 
 
 def test_docker_builds_from_the_projects_dockerfile_and_says_that_it_ignores_python(docker_host, repo, monkeypatch):

@@ -43,6 +43,7 @@ def record_error(error: BaseException, phase: str, test: str = "") -> None:
 
 
 def _abridged(text: str) -> str:
+    text = text.encode("utf-8", "replace").decode()
     return text if len(text) < 8000 else text[:4000] + text[-4000:]
 
 
