@@ -23,6 +23,8 @@ TITLE = "Logs"
 
 _STYLES = {"text": "text lines", "json": "JSON lines", "varying": "lines whose words mostly vary"}
 _SCALED_STYLES = ("text", "varying")
+# Drain3 gets ever slower on these, and would need hours for all. Giving it fewer only favours it.
+_PEER_LINES = {"varying": 30_000}
 
 
 def run(options: Options) -> Measurement:
@@ -84,12 +86,15 @@ def _measure_cost(style: str, lines: int, chosen: list[str], result: Measurement
         log, what = Path(folder) / "synthetic.log", _STYLES[style]
         ours = _read_synthetic(log, style, lines)
         if f"speed-{style}" in chosen:
-            peer = drain3(log)
+            peer_lines = min(lines, _PEER_LINES.get(style, lines))
+            if peer_lines < lines:
+                write_log(log, style, peer_lines)
+            our_speed, peer_speed = lines / ours.cpu_seconds, peer_lines / drain3(log).cpu_seconds
             method = (
-                f"{lines / ours.cpu_seconds:,.0f} against {lines / peer.cpu_seconds:,.0f} lines per CPU-second, "
-                f"whole process, on {lines:,} synthetic lines."
+                f"{our_speed:,.0f} lines per CPU-second on {lines:,} synthetic lines, against Drain3's "
+                f"{peer_speed:,.0f} on {peer_lines:,}; whole process."
             )
-            ratio = peer.cpu_seconds / ours.cpu_seconds
+            ratio = our_speed / peer_speed
             result.figures.append(
                 Figure(name=f"Speed over Drain3, {what}", value=ratio, unit="×", target=5, method=method)
             )

@@ -13,16 +13,28 @@ from harness.options import Options
 from inquest.domain.errors import BadInputError
 from inquest.domain.evaluation import CaseRow, Figure, Measurement
 from inquest.settings.environment import Environment
+from regressions.build import SPECS, case_of, spec_folders
 
 TITLE = "Forward fixes by a model"
 TARGET_SHARE = 3 / 4
+ROLLBACK_ONLY = (
+    "semver-subclass-compare+alone",
+    "sqlparse-transaction-split+alone",
+    "arrow-date-before-comma+script",
+    "click-invoke-default+script",
+)
 
 
 def run(options: Options) -> Measurement:
-    if options.cases is None or not Environment().model:
-        raise BadInputError("This suite needs a model and cases; set INQUEST_MODEL, and name a folder with --cases.")
-    variants = {variant.id: (case, variant) for case in load_cases(options.cases) for variant in _variants(case)}
-    chosen = [variants[name] for name in options.select(variants, quick=list(variants)[:1])]
+    if not Environment().model:
+        raise BadInputError("This suite needs a model; set INQUEST_MODEL and INQUEST_MODEL_BASE_URL.")
+    if options.cases:
+        cases = load_cases(options.cases)
+    else:
+        cases = [case_of(spec_folders(SPECS)[name.partition("+")[0]]) for name in ROLLBACK_ONLY]
+    variants = {variant.id: (case, variant) for case in cases for variant in _variants(case)}
+    names = list(variants if options.cases else ROLLBACK_ONLY)
+    chosen = [variants[name] for name in options.select(names, quick=names[:1])]
     with patch.dict(os.environ, INQUEST_MODEL="", INQUEST_MODEL_BASE_URL=""):
         baselines = grade_cases([case for case, _ in chosen], options)
     grades = grade_cases([variant for _, variant in chosen], options)
