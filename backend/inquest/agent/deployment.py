@@ -8,7 +8,7 @@ from inquest.domain.changes import Change
 from inquest.domain.errors import InquestError
 from inquest.sources.git import GitRepository
 from inquest.sources.working_tree import uncommitted_paths
-from inquest.tools.repository import deployed_revision, has_repository, repository
+from inquest.tools.repository import deployed_revision, has_repository, refresh_failure, repository
 
 _REVISION_LABELS = ("revision", "git_sha", "sha", "commit", "release", "version", "tag", "image")
 # A reported start is rough, so a release that appears just after it may still be what set it off.
@@ -90,6 +90,8 @@ def _last_healthy(
 
 
 def _note_limits(run: Run, repo: GitRepository) -> None:
+    if failure := refresh_failure(run.workspace):
+        run.gap("The mirror may be out of date", failure)
     if repo.is_shallow:
         run.gap(
             "Shallow history", "The clone is shallow, so older commits cannot be examined; run `git fetch --unshallow`."

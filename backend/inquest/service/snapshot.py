@@ -22,7 +22,7 @@ def restore_project(config: Config, snapshot: dict[str, Any]) -> Project:
     """The run's own sources, under today's settings: permission to act that was withdrawn since stays withdrawn."""
     stored = Project.model_validate(snapshot)
     current = config.projects.get(stored.name)
-    if current is None or current.repo != stored.repo:
+    if current is None or (current.repo, current.url) != (stored.repo, stored.url):
         return stored
     intact = [name for name in _GIVEN_PER_RUN if MASK not in json.dumps(snapshot.get(name))]
     return current.model_copy(update={name: getattr(stored, name) for name in intact})

@@ -49,11 +49,11 @@ class Config(Section):
         return self.projects[name]
 
 
-def load_config(path: Path | None = None) -> Config:
+def load_config(path: Path | None = None, *, may_be_missing: bool = False) -> Config:
     """Read the given file, or else the one in INQUEST_HOME. A repository's own is never looked for."""
     environment = _load_environment()
     file = path or environment.home / "inquest.toml"
-    tables = _read_tables(file) if path or file.exists() else {}
+    tables = _read_tables(file) if (path and not may_be_missing) or file.exists() else {}
     try:
         config = Config.model_validate(
             {**tables, "environment": environment}, context={"folder": file.resolve().parent}

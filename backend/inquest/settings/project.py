@@ -1,5 +1,9 @@
 """One project: a repository, its services and its sources."""
 
+import re
+
+from pydantic import field_validator
+
 from inquest.settings.alerts import AlertRouting
 from inquest.settings.ask import AskSettings
 from inquest.settings.github import GitHubSettings
@@ -33,6 +37,8 @@ class Project(Section):
     repo: ConfiguredPath | None = None
     url: str | None = None
     """A git URL, of which Inquest keeps a mirror that it refreshes before each run."""
+    url_token_env: str | None = None
+    """The environment variable that holds a token for `url`, where git has no credentials of its own."""
     further_repos: list[ConfiguredPath] = []
     """Repositories, such as GitOps ones, whose commits join the timeline."""
     revision: str | None = None
@@ -57,3 +63,10 @@ class Project(Section):
     remediation: RemediationSettings = RemediationSettings()
     alerts: AlertRouting = AlertRouting()
     ask: AskSettings = AskSettings()
+
+    @field_validator("url")
+    @classmethod
+    def _holds_no_credential(cls, url: str | None) -> str | None:
+        if url and re.match(r"https?://[^/]*@", url):
+            raise ValueError("it holds a credential; take that out, and name its variable in url_token_env")
+        return url

@@ -13,6 +13,7 @@ from inquest.settings.config import Config
 from inquest.settings.project import Project
 from inquest.sources.git import GitRepository, run_git
 from inquest.store.schema import open_database
+from inquest.tools.repository import refreshed_mirror
 
 _LOW_SPACE_BYTES = 1 << 30
 
@@ -35,8 +36,7 @@ def check(config: Config) -> Iterator[Finding]:
 
 
 def check_project(config: Config, project: Project) -> Iterator[Finding]:
-    if not project.url:
-        yield _repository(project)
+    yield _repository(config, project)
     for name, paths in {
         "logs": project.logs,
         "metrics": project.metrics,
@@ -46,24 +46,25 @@ def check_project(config: Config, project: Project) -> Iterator[Finding]:
         yield _files(name, paths)
 
 
-def _repository(project: Project) -> Finding:
+def _repository(config: Config, project: Project) -> Finding:
     name = "Repository"
-    if project.repo is None:
+    place = project.url or project.repo
+    if place is None:
         return Finding(name=name, status="off", detail="None given", remedy="Pass --repo, or run `inquest init`.")
     try:
-        repository = GitRepository(project.repo)
+        repository = GitRepository(refreshed_mirror(config, project) if project.url else Path(place))
     except InquestError as error:
         return Finding(name=name, status="failed", detail=str(error))
     revision = project.revision or "HEAD"
     if not (commit := find_release(repository, revision)):
-        detail = f"{project.repo} has no commit {revision}"
+        detail = f"{place} has no commit {revision}"
         return Finding(
             name=name, status="failed", detail=detail, remedy="Commit or fetch it, or name another revision."
         )
     if repository.is_shallow:
-        detail = f"{project.repo} is a shallow clone, so older commits cannot be examined"
+        detail = f"{place} is a shallow clone, so older commits cannot be examined"
         return Finding(name=name, status="warning", detail=detail, remedy="Run `git fetch --unshallow`.")
-    return Finding(name=name, status="ok", detail=f"{project.repo} at {revision} ({commit[:8]})")
+    return Finding(name=name, status="ok", detail=f"{place} at {revision} ({commit[:8]})")
 
 
 def _files(setting: str, paths: list[Path]) -> Finding:

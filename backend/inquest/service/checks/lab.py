@@ -21,7 +21,7 @@ def check(config: Config) -> Iterator[Finding]:
 
 
 def check_project_thoroughly(config: Config, project: Project) -> Iterator[Finding]:
-    if project.repo is None:
+    if not (project.repo or project.url):
         return
     services: list[str | None] = [*project.services] or [None]
     for service in services:
