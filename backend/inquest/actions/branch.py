@@ -1,32 +1,19 @@
-"""Commits an approved patch to a new local branch, without touching the working tree or its index."""
+"""Commits an approved patch to a new branch in the user's own repository."""
 
-import tempfile
-from pathlib import Path
-
+from inquest.actions.staging import branch_name, staged
 from inquest.domain.actions import ActionResult, Offer
-from inquest.sources.git import GitRepository, run_git
-
-_IDENTITY = {"NAME": "Inquest", "EMAIL": "inquest@localhost"}
+from inquest.domain.errors import ConflictError
+from inquest.sources.git import GitRepository
 
 
 def create_branch(repo: GitRepository, offer: Offer) -> ActionResult:
-    branch = f"inquest/{offer.digest[:12]}"
-    if repo.resolve(f"refs/heads/{branch}") is None:
-        with tempfile.TemporaryDirectory() as folder:
-            variables = {
-                f"GIT_{role}_{key}": value for role in ("AUTHOR", "COMMITTER") for key, value in _IDENTITY.items()
-            }
-            variables["GIT_INDEX_FILE"] = str(Path(folder) / "index")
-
-            def git(*arguments: str, stdin: str = "") -> str:
-                text = stdin.encode("utf-8", "surrogateescape")
-                return run_git(repo.path, *arguments, stdin=text, variables=variables).decode().strip()
-
-            base = offer.base or "HEAD"
-            git("read-tree", base)
-            git("apply", "--cached", "--whitespace=nowarn", stdin=offer.patch)
-            commit = git(
-                "commit-tree", "--no-gpg-sign", "-p", base, git("write-tree"), stdin=f"{offer.title}\n\n{offer.body}\n"
-            )
-            git("update-ref", f"refs/heads/{branch}", commit, "")
+    branch = branch_name(offer)
+    with staged(repo, offer, keep_objects=True) as stage:
+        if existing := repo.resolve(f"refs/heads/{branch}"):
+            if stage.git("rev-parse", f"{existing}^{{tree}}") != stage.tree:
+                raise ConflictError(f"The branch {branch} holds other changes; rename it, then approve again.")
+            return ActionResult(succeeded=True, summary=f"The branch {branch} in {repo.path} already holds the patch.")
+        message = f"{offer.title}\n\n{offer.body}"
+        commit = stage.git("commit-tree", "--no-gpg-sign", "-p", stage.base, stage.tree, stdin=message)
+        stage.git("update-ref", f"refs/heads/{branch}", commit, "")
     return ActionResult(succeeded=True, summary=f"Created the branch {branch} in {repo.path}.")

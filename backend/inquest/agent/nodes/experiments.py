@@ -79,12 +79,12 @@ def fix(run: Run) -> str:
     run.emit(PhaseStarted(phase="fix"))
     lab, reproduction, culprit = laboratory(run.workspace), _reproduction(run), experiments.culprit
     if culprit and experiments.revert is None:
-        experiments.revert = run.once("revert", PatchAttempt, lambda: _storable(lab.revert(reproduction, culprit)))
+        experiments.revert = run.once("revert", PatchAttempt, lambda: storable(lab.revert(reproduction, culprit)))
         return "fix"
     has_fix = experiments.patch is not None and experiments.patch.kind != "rollback"
     may_try = len(experiments.forward_fixes) < ATTEMPTS and not run.is_out_of_time
     if not has_fix and may_try and (diff := run.reasoner.write_fix(run.case)):
-        attempt = run.once("prove", PatchAttempt, lambda: _storable(lab.prove(reproduction, diff, "model")))
+        attempt = run.once("prove", PatchAttempt, lambda: storable(lab.prove(reproduction, diff, "model")))
         experiments.forward_fixes.append((mask(diff), attempt))
         return "fix"
     experiments.is_finished = True
@@ -164,7 +164,7 @@ def _reproduction(run: Run) -> Reproduction:
     return reproduction
 
 
-def _storable(attempt: PatchAttempt) -> PatchAttempt:
+def storable(attempt: PatchAttempt) -> PatchAttempt:
     """A patch is withheld by the lab if it carries a secret, so its text is kept as it was proven."""
     result = masked(attempt)
     if result.patch and attempt.patch:

@@ -9,8 +9,8 @@ from inquest.agent.case import CaseFile
 from inquest.agent.conclusion import conclude, may_be_in_code
 from inquest.agent.confidence import confidence_in
 from inquest.agent.health import coverage_doubts, signs_of_health
-from inquest.agent.nodes.approval import prepare_offer
 from inquest.agent.nodes.reasoning import add_hypothesis
+from inquest.agent.offers import prepare_offer
 from inquest.agent.reasoner import Narrative
 from inquest.agent.run import Run, masked
 from inquest.domain.changes import Suspect
