@@ -17,6 +17,7 @@ from inquest.settings.remediation import PLACEHOLDER, Command, RemediationSettin
 _KUBERNETES_NAME = re.compile(r"[a-z0-9]([a-z0-9.-]{0,251}[a-z0-9])?")
 _PLAIN_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,252}")
 _NAMES = {"host": _PLAIN_NAME, "service": _PLAIN_NAME, "process": _PLAIN_NAME}
+_POD_SUFFIXES = {"deployment": r"-[a-z0-9]{6,10}-[a-z0-9]{5}", "statefulset": r"-\d+"}
 _ADDRESS = re.compile(r"[0-9A-Fa-f:.]+")
 
 
@@ -36,8 +37,7 @@ def offer_command(command: Command, cause: RootCause, observed: list[Evidence], 
             raise BadInputError(f"{value[:80]!r} is no {name} that a command may take.")
         if not _is_allowed(command, name, value):
             raise BadInputError(f"The catalogue does not allow the {name} {value}.")
-        whole = re.compile(rf"(?<![\w.-]){re.escape(value)}(?![\w-]|\.\w{'|:' if ':' in value else ''})")
-        quoted = [item.id for item in observed if whole.search(item.quote)]
+        quoted = [item.id for item in observed if _stands_in(item.quote, name, value)]
         if not quoted:
             raise BadInputError(f"The {name} {value} stands in none of the evidence.")
         grounds.append(f"The {name} {value} stands in {', '.join(quoted)}.")
@@ -50,6 +50,13 @@ def offer_command(command: Command, cause: RootCause, observed: list[Evidence], 
         command=words,
         executable=executable,
     )
+
+
+def _stands_in(quote: str, name: str, value: str) -> bool:
+    """As a whole name, not as part of a longer one. A workload is also named by one of its pods."""
+    of_a_pod = _POD_SUFFIXES.get(name, "")
+    continuation = r"[\w-]|\.\w|:[\w:]" if ":" in value else r"[\w-]|\.\w"
+    return re.search(rf"(?<![\w.-]){re.escape(value)}({of_a_pod})?(?!{continuation})", quote) is not None
 
 
 def _is_address(value: str) -> bool:

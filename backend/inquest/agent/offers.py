@@ -35,7 +35,7 @@ def prepare_offer(run: Run, report: Report) -> Offer | None:
 
 def command_offer(run: Run) -> Offer | None:
     case, settings = run.case, run.workspace.project.remediation
-    if case.root_cause is None:
+    if case.root_cause is None or case.incident.is_over:
         return None
     observed = [item for item in case.cited(case.root_cause.evidence) if case.source_of(item) not in BACKGROUND_SOURCES]
     refusals = []

@@ -1,7 +1,6 @@
 """Looks at the symptom again after a command, with fresh readings. Silence is not taken for health."""
 
 import re
-from collections.abc import Callable
 from datetime import UTC, datetime
 from statistics import fmean
 
@@ -13,13 +12,12 @@ from inquest.domain.errors import InquestError, SourceError
 from inquest.domain.evidence import ToolCall
 from inquest.domain.incident import Window
 from inquest.domain.platform import PlatformSurvey
-from inquest.domain.telemetry import TelemetrySurvey
 from inquest.tools.logs import has_logs, log_index
 from inquest.tools.registry import Registry
+from inquest.tools.telemetry import telemetry
 from inquest.tools.workspace import Workspace
 
 Finding = tuple[SymptomState, str]
-_Look = Callable[[CaseFile, Workspace, datetime], Finding | None]
 
 _VERDICTS: dict[SymptomState, str] = {
     "persists": "The symptom persists",
@@ -33,13 +31,11 @@ _SHORTEST_PHRASE = 6
 
 def recheck(run: Run, since: datetime) -> Finding:
     """The worst of what the sources that showed the symptom say about the time after `since`."""
-    now = datetime.now(UTC)
-    starts: dict[_Look, datetime | None] = {_logs: since, _platform: since, _metrics: run.case.window.since}
+    incident = run.workspace.incident.model_copy(update={"since": since, "until": datetime.now(UTC)})
+    window = Window(since=since, until=incident.until, basis="given")
     findings: list[Finding] = []
-    for look, start in starts.items():
-        incident = run.workspace.incident.model_copy(update={"since": start, "until": now})
-        window = Window(since=start, until=now, basis="given")
-        with Workspace(run.workspace.config, run.workspace.project, incident, window) as workspace:
+    with Workspace(run.workspace.config, run.workspace.project, incident, window) as workspace:
+        for look in (_logs, _platform, _metrics):
             try:
                 findings += filter(None, [look(run.case, workspace, since)])
             except InquestError as error:
@@ -78,7 +74,10 @@ def _platform(case: CaseFile, workspace: Workspace, since: datetime) -> Finding 
     cause = case.root_cause
     if not (cause and cause.service and "pod" in cause.subjects):
         return None
-    survey = PlatformSurvey.model_validate(_survey(workspace, "survey_platform"))
+    answer = Registry(workspace).call(ToolCall(tool="survey_platform"), "recheck")
+    if answer.data is None:
+        raise SourceError(answer.receipt.summary)
+    survey = PlatformSurvey.model_validate(answer.data)
     for workload in survey.workloads:
         if (workload.namespace, workload.name) == (cause.subjects.get("namespace"), cause.service):
             return "persists", f"{workload.name} {workload.finding}"
@@ -91,9 +90,12 @@ def _metrics(case: CaseFile, workspace: Workspace, since: datetime) -> Finding |
     earlier, onset = case.survey.telemetry, case.window.since
     if not (earlier and earlier.symptom_is_real and earlier.chart and onset):
         return None
+
+    from inquest.analysis.telemetry.signals import signals_of
+
     name, points = earlier.chart.name, earlier.chart.points
-    chart = TelemetrySurvey.model_validate(_survey(workspace, "rank_services")).chart
-    newer = [value for time, value in chart.points if time > since] if chart and chart.name == name else []
+    charted = [one for one in signals_of(telemetry(workspace).series) if f"{one.service} {one.title}".strip() == name]
+    newer = [value for one in charted[:1] for value in one.values[one.times > since.timestamp()].tolist()]
     baseline = [value for time, value in points if time < onset]
     trouble = [value for time, value in points if time >= onset]
     if not (newer and baseline and trouble):
@@ -102,10 +104,3 @@ def _metrics(case: CaseFile, workspace: Workspace, since: datetime) -> Finding |
     has_recovered = troubled != usual and (troubled - newer[-1]) / (troubled - usual) >= _RECOVERED_SHARE
     text = f"{name} is {newer[-1]:.3g}, against {troubled:.3g} in the trouble and {usual:.3g} before it"
     return "gone" if has_recovered else "persists", text
-
-
-def _survey(workspace: Workspace, tool: str) -> object:
-    answer = Registry(workspace).call(ToolCall(tool=tool), "recheck")
-    if answer.data is None:
-        raise SourceError(answer.receipt.summary)
-    return answer.data

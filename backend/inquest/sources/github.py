@@ -4,8 +4,6 @@ import re
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import datetime
-from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from tenacity import RetryCallState, Retrying, retry_if_exception_type, stop_after_attempt
@@ -35,8 +33,8 @@ class Issue:
     title: str
     state: str
     url: str
-    opened: datetime
-    body: str
+    opened: str
+    body: str | None
 
 
 @dataclass(frozen=True)
@@ -93,12 +91,13 @@ def search_issues(settings: GitHubSettings, text: str, limit: int) -> IssueMatch
     query = " ".join([*(f'"{word}"' for word in words), f"repo:{settings.repository}", "is:issue"])
 
     def read(github: "Github") -> IssueMatches:
-        found = github.search_issues(query)
+        # PyGithub's own objects would make a request for each issue whose body the search leaves out.
+        _, found = github.requester.requestJsonAndCheck("GET", "/search/issues", {"q": query, "per_page": limit})
         issues = [
-            Issue(item.number, item.title, item.state, item.html_url, item.created_at, item.body or "")
-            for item in islice(found, limit)
+            Issue(one["number"], one["title"], one["state"], one["html_url"], one["created_at"][:10], one.get("body"))
+            for one in found["items"]
         ]
-        return IssueMatches(query, found.totalCount if issues else 0, issues, bool(found.incomplete_results))
+        return IssueMatches(query, found["total_count"], issues, found["incomplete_results"])
 
     return call_github(settings, _READ_ISSUES, read)
 
@@ -115,6 +114,9 @@ def _attempt(
                 return work(github)
     except GithubException as error:
         raise _explain(error, settings, patience) from error
+    except AssertionError as error:
+        # This is how PyGithub declines to send the token to an address outside the base URL.
+        raise SourceError(f"GitHub's replies point outside {settings.url}; set github.url to its own name.") from error
     except OSError as error:
         raise SourceError(
             f"GitHub did not answer at {settings.url} ({type(error).__name__}); check github.url, then try again."

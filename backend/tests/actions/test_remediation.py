@@ -9,13 +9,15 @@ from inquest.actions.catalogue import offer_command, suiting_commands
 from inquest.actions.command import environment_for, run_command
 from inquest.domain.errors import BadInputError, ConflictError
 from inquest.domain.evidence import Evidence
+from inquest.domain.incident import Incident
 from inquest.domain.report import RootCause
 from inquest.service import audit, decisions, investigations, ownership
 from inquest.service.execution import Execution
 from inquest.settings.config import load_config
 from inquest.settings.project import Project
 from inquest.settings.remediation import Command, RemediationSettings
-from tests.support.investigating import ENGINEER, investigation_of, write_log
+from tests.support.approving import HARMLESS_CATALOGUE, approve
+from tests.support.investigating import ENGINEER, ONSET, investigation_of, write_log
 from tests.support.server import InquestProcess
 from tests.support.waiting import wait_until
 
@@ -47,7 +49,7 @@ def test_a_value_of_the_wrong_type_or_outside_the_limits_reaches_no_command(comm
 
 def test_a_value_must_stand_whole_in_the_evidence():
     assert offered(BLOCK, "1.2.3.4", "from 1.2.3.4:5511") == ["block", "1.2.3.4"]
-    assert offered(RESTART, "web", "Deployment shop/web is sick.") == ["restart", "web"]
+    assert offered(RESTART, "web", "Pod shop/web-7d9f8b6c5-x2k4p is sick.") == ["restart", "web"]
     for command, value, quote in [(BLOCK, "1.2.3.4", "11.2.3.4 and 1.2.3.45"), (RESTART, "web", "web-admin is sick")]:
         with pytest.raises(BadInputError, match="none of the evidence"):
             offered(command, value, quote)
@@ -127,13 +129,6 @@ class Firewall:
             log.write(f"{(datetime.now(UTC) + timedelta(hours=1)):%Y-%m-%dT%H:%M:%SZ} {line}\n")
 
 
-def approve(context, started):
-    owner, digest = ownership.new_owner(), investigations.report(context, started).offer.digest
-    decisions.decide(context, ENGINEER, started, approved=True, digest=digest, owner=owner)
-    Execution(context, started, owner).run()
-    return investigations.get(context, started)
-
-
 def test_by_default_a_command_is_only_shown(tmp_path):
     with investigation_of("logins fail", logs=[write_log(tmp_path / "app.log", GUESS)]) as (context, started):
         investigation = investigations.get(context, started)
@@ -161,6 +156,23 @@ def test_an_approved_command_runs_once_and_the_symptom_is_checked_again(tmp_path
             ("engineer", "action succeeded"),
             ("engineer", "approve"),
         ]
+
+
+def test_a_symptom_in_a_metric_is_checked_in_that_metric(tmp_path):
+    metrics = tmp_path / "metrics.csv"
+    rows = [
+        f"{(ONSET + timedelta(minutes=minute)).isoformat()},{service},error_rate,{value + minute % 3 / 1000}\n"
+        for minute in range(-60, 20)
+        for service, value in {"cart": 0.01, "checkout": 0.4 if minute >= 0 else 0.01}.items()
+    ]
+    metrics.write_text("".join(["time,service,metric,value\n", *rows]))
+    incident = Incident(description="checkout returns errors", since=ONSET)
+    with investigation_of(incident, metrics=[metrics], remediation=HARMLESS_CATALOGUE) as (context, started):
+        with metrics.open("a") as file:
+            file.write(f"{(datetime.now(UTC) + timedelta(hours=1)).isoformat()},checkout,error_rate,0.02\n")
+        action = approve(context, started).action
+    assert action.symptom == "gone", action.summary
+    assert "is 0.02, against 0.401" in action.summary
 
 
 def test_a_command_that_failed_is_not_run_again(tmp_path):

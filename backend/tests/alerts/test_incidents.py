@@ -38,12 +38,13 @@ def investigation_for(api, one):
 
 def test_a_thousand_copies_make_one_investigation(open_api):
     api = open_api(take_work=False)
+    body = json.dumps({"alerts": [alert(service="checkout")]}).encode()
     with ThreadPoolExecutor(8) as senders:
-        replies = list(senders.map(lambda _: send(api, alert(service="checkout")), range(1000)))
+        replies = list(senders.map(lambda _: receiving.receive(api.context, "alertmanager", BEARER, body), range(1000)))
 
     [only] = api.get("/investigations").json()["items"]
-    assert all(reply["investigations"] == [only["id"]] for reply in replies)
-    assert sum("started" in reply["outcomes"] for reply in replies) == 1
+    assert all(reply.investigations == [only["id"]] for reply in replies)
+    assert sum("started" in reply.outcomes for reply in replies) == 1
 
 
 def test_a_storm_that_races_is_one_incident_and_an_unrelated_alert_stays_apart(each_store, open_api):

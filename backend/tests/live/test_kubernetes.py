@@ -9,7 +9,8 @@ from inquest.domain.evidence import ToolCall
 from inquest.domain.incident import Incident
 from inquest.tools.live import live_logs
 from inquest.tools.registry import Registry
-from tests.support.investigating import investigate
+from tests.support.approving import HARMLESS_CATALOGUE, approve
+from tests.support.investigating import investigate, investigation_of
 from tests.support.kubernetes import READER_TOKEN, kubernetes, now
 from tests.support.live_services import workspace_with
 from tests.support.waiting import wait_until
@@ -83,6 +84,12 @@ def test_a_crash_loop_is_traced_to_its_rollout(cluster, shop):
     assert {change.service for change in report.timeline if change.kind == "image"} == {"checkout", "search"}
     assert not re.search("swordfish|opensesame", report.model_dump_json())
     assert report.dropped == []
+
+
+def test_a_rollback_that_did_not_help_is_said_not_to_have(shop):
+    with investigation_of("Checkout is down", sources=shop, remediation=HARMLESS_CATALOGUE) as (context, started):
+        action = approve(context, started).action
+    assert (action.output, action.symptom) == ("shop/checkout", "persists")
 
 
 def test_the_role_can_neither_write_nor_read_secrets(cluster):

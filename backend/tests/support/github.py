@@ -112,7 +112,9 @@ class FakeGitHub(FakeServer):
         return {"url": self._home, "full_name": "acme/shop", "owner": {"login": "acme"}, "default_branch": "main"}
 
     def _installation(self, *_):
-        return {"id": 42, "app_id": 7}
+        # The description asks for the fields of both a user and an enterprise.
+        account = {"login": "acme", "name": "Acme", "slug": "acme", "created_at": None, "updated_at": None}
+        return {"id": 42, "app_id": 7, "account": account}
 
     def _create_token(self, request, _):
         return {"token": INSTALLATION_TOKEN, "expires_at": "2100-01-01T00:00:00Z", **request.json}

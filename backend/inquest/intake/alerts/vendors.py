@@ -96,8 +96,9 @@ def _sentry(payload: _Fields) -> Iterator[_Fields]:
         )
         labels = {"project_id": project.get("id"), "project": project.get("slug"), "service": project.get("slug")}
         fields = _sentry_issue(issue, issue["id"], start, {**labels, "level": issue.get("level")})
-        fields["identity"].append(start if action == "unresolved" else None)
-        yield {**fields, "identity": list(filter(None, fields["identity"])), "is_resolved": action == "resolved"}
+        # One that comes back after it was resolved is news, even on the same day.
+        identity = [issue["id"], start] if action == "unresolved" else fields["identity"]
+        yield {**fields, "identity": identity, "is_resolved": action == "resolved"}
 
 
 def _sentry_issue(about: _Fields, issue_id: object, start: datetime | None, labels: _Fields) -> _Fields:

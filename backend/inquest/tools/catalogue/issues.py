@@ -25,8 +25,8 @@ def search_issues(
     summary = f"{len(found.issues)} of {found.total:,} matching issues in {settings.repository}"
     lines = [summary]
     for issue in found.issues:
-        lines.append(f"#{issue.number} ({issue.state}, opened {issue.opened:%Y-%m-%d}) {issue.title} {issue.url}")
-        lines.append(f"  {' '.join(mask(issue.body).split())[:_BODY_CHARACTERS]}")
+        lines.append(f"#{issue.number} ({issue.state}, opened {issue.opened}) {issue.title} {issue.url}")
+        lines.append(f"  {' '.join(mask(issue.body or '').split())[:_BODY_CHARACTERS]}")
     cut_short = Gap(what="GitHub was searched in part", why="Its issue search timed out; use fewer words.")
     return ToolResult(
         output="\n".join(line for line in lines if line.strip()),
