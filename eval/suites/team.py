@@ -15,19 +15,18 @@ TITLE = "Running for a team"
 
 def run(options: Options) -> Measurement:
     quick = options.quick
-    experiments: dict[str, tuple[str, Callable[[Cluster], list[Figure]]]] = {
-        "faults": (faults.SETTINGS, lambda cluster: faults.measure(cluster, runs=30 if quick else 50)),
-        "watchers": (f"[server]\nconcurrency = {load.CONCURRENT_RUNS}", load.measure_watchers),
-        "long-life": ("", lambda cluster: load.measure_long_life(cluster, runs=32 if quick else 200)),
-        "schemathesis": ("", lambda cluster: fuzzing.measure(cluster, examples=5 if quick else 25)),
+    experiments: dict[str, Callable[[Cluster], list[Figure]]] = {
+        "faults": lambda cluster: faults.measure(cluster, runs=30 if quick else 50),
+        "watchers": load.measure_watchers,
+        "long-life": lambda cluster: load.measure_long_life(cluster, runs=32 if quick else 200),
+        "schemathesis": lambda cluster: fuzzing.measure(cluster, examples=5 if quick else 25),
     }
     figures: list[Figure] = []
     with PostgresServer() as postgres:
         for name in options.select(experiments):
             progress(f"Measuring {name}")
-            settings, measure = experiments[name]
-            with tempfile.TemporaryDirectory() as folder, Cluster(Path(folder), postgres, settings) as cluster:
-                figures += measure(cluster)
+            with tempfile.TemporaryDirectory() as folder, Cluster(Path(folder), postgres) as cluster:
+                figures += experiments[name](cluster)
     notes = [
         "Every process, the clients included, shares one machine. PostgreSQL runs without fsync, so its crash is that "
         "of the server's processes, not a loss of power.",

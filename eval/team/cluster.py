@@ -12,13 +12,13 @@ from tests.support.server import InquestProcess, InquestServer
 class Cluster(ExitStack):
     """Its projects are `shop`, with a repository and the lab, and `logs`, with the shop's log alone."""
 
-    def __init__(self, folder: Path, postgres: PostgresServer, settings: str = "") -> None:
+    def __init__(self, folder: Path, postgres: PostgresServer) -> None:
         super().__init__()
         self.postgres = postgres
         self.shop = BrokenShop(folder)
         self.home = folder / "home"
         self.home.mkdir()
-        self.configure(settings)
+        self.configure("")
         self.url = postgres.create_database()
         self.variables = {"INQUEST_DATABASE_URL": self.url}
 

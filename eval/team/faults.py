@@ -12,14 +12,13 @@ import httpx
 from harness.options import progress
 from inquest.domain.evaluation import Figure
 from team.cluster import Cluster
+from team.effects import Effects
 from tests.support.broken_shop import DESCRIPTION
 from tests.support.held_model import HeldModel
 from tests.support.server import InquestServer
 from tests.support.waiting import wait_until
 
-SETTINGS = "[server]\nlease_seconds = 10\nconcurrency = 3"
-
-_WITH_ACTIONS = 4
+_SETTINGS = "[server]\nlease_seconds = 10\nconcurrency = 3"
 _PATIENCE_SECONDS = 900
 _QUIET_SECONDS = 1.5
 
@@ -27,39 +26,41 @@ Stored = dict[str, Any]
 
 
 def measure(cluster: Cluster, runs: int) -> list[Figure]:
-    model = cluster.add_model()
+    effects, model = Effects(cluster, _SETTINGS), cluster.add_model()
+    model.hold()
     workers = [cluster.add_worker() for _ in range(3)]
     doomed, survivor = (cluster.add_server("--no-work") for _ in range(2))
-    projects = ["shop"] * _WITH_ACTIONS + ["logs"] * (runs - _WITH_ACTIONS)
-    ids = [
-        (doomed, survivor)[number % 2].start(f"{DESCRIPTION} (report {number})", project=project)
-        for number, project in enumerate(projects)
-    ]
-    with ThreadPoolExecutor(runs) as threads:
-        watching = [threads.submit(_watch, [doomed, survivor], id_) for id_ in ids]
-        with _while_callers_wait(model, survivor, at_rest=0):
-            progress("Killing a worker and a server")
-            workers[0].kill()
-            doomed.kill()
-        cluster.add_worker()
-        with _while_callers_wait(model, survivor, at_rest=runs // 4):
-            progress("Crashing the database")
-            cluster.postgres.stop()
-        cluster.postgres.start()
-        with _while_callers_wait(model, survivor, at_rest=runs // 2):
-            progress("Killing another worker")
-            workers[1].kill()
-        cluster.add_worker()
-        watched = [future.result(_PATIENCE_SECONDS) for future in watching]
-        progress("Approving each offer twice, and killing the third worker")
-        approvals = [threads.submit(_approve, survivor, id_) for id_ in ids[:_WITH_ACTIONS] * 2]
-        wait_until(lambda: survivor.api.get("/audit").json(), "an approval")
-        workers[2].kill()
-        for approval in approvals:
-            approval.result()
+    with_offers = [doomed.start(DESCRIPTION, project="shop"), doomed.start("Logins fail", project="attacked")]
+    others = [(doomed, survivor)[n % 2].start(f"{DESCRIPTION} (report {n})") for n in range(runs - len(with_offers))]
+    ids = with_offers + others
+    threads = ThreadPoolExecutor(runs)
+    watching = [threads.submit(_watch, [doomed, survivor], id_) for id_ in ids]
+    model.release()
+    with _while_callers_wait(model, survivor, at_rest=1):
+        progress("Killing a worker and a server")
+        workers.pop(0).kill()
+        doomed.kill()
+    workers.append(cluster.add_worker())
+    with _while_callers_wait(model, survivor, at_rest=runs // 4):
+        progress("Crashing the database")
+        cluster.postgres.stop()
+    cluster.postgres.start()
+    with _while_callers_wait(model, survivor, at_rest=runs // 2):
+        progress("Killing another worker")
+        workers.pop(0).kill()
+    watched = [future.result() for future in watching]
+
+    progress("Approving each offer twice, and killing every worker in the middle of the actions")
+    for id_ in with_offers * 2:
+        threads.submit(_approve, survivor, id_)
+    wait_until(lambda: effects.have_begun, "both actions")
+    for worker in workers:
+        worker.kill()
+    effects.released.set()
+    cluster.add_worker()
     finished = [survivor.finished(id_) for id_ in ids]
     traces = [survivor.api.get(f"/investigations/{id_}/trace").json() for id_ in ids]
-    return _figures(finished, watched, traces, model)
+    return _figures(finished, watched, traces, model, effects)
 
 
 @contextmanager
@@ -102,7 +103,7 @@ def _approve(server: InquestServer, investigation_id: str) -> None:
 
 
 def _figures(
-    finished: list[Stored], watched: list[list[Stored]], traces: list[list[Stored]], model: HeldModel
+    finished: list[Stored], watched: list[list[Stored]], traces: list[list[Stored]], model: HeldModel, effects: Effects
 ) -> list[Figure]:
     runs = len(finished)
     takeovers = sum("died" in stored["event"].get("detail", "") for trace in traces for stored in trace)
@@ -113,10 +114,6 @@ def _figures(
         and seen[-1]["event"].get("status") in ("done", "awaiting_approval")
         for seen, trace in zip(watched, traces, strict=True)
     ]
-    acted_once = [
-        kind["action"] == kind["decision"] == 1 and investigation["action"]["succeeded"]
-        for kind, investigation in zip(kinds[:_WITH_ACTIONS], finished, strict=False)
-    ]
     return [
         Figure(
             name="Investigations finished through faults",
@@ -125,7 +122,7 @@ def _figures(
             ),
             out_of=runs,
             target=runs,
-            method="Two servers and three workers on PostgreSQL; three workers and a server get `kill -9`, and the "
+            method="Two servers and three workers on PostgreSQL; workers and a server get `kill -9`, and the "
             f"database crashes once. {takeovers} runs were taken over. Counted when done with exactly one report.",
         ),
         Figure(
@@ -145,9 +142,10 @@ def _figures(
         ),
         Figure(
             name="Approved actions carried out once",
-            value=sum(acted_once),
-            out_of=_WITH_ACTIONS,
-            target=_WITH_ACTIONS,
-            method="Each offer is approved twice at once while a worker is killed.",
+            value=effects.counts.count(1),
+            out_of=2,
+            target=2,
+            method="A pull request and a remediation are each approved twice, and their workers killed after the "
+            "effect but before the answer. Counted at the local stand-ins for GitHub and a firewall.",
         ),
     ]

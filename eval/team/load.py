@@ -18,7 +18,7 @@ from tests.support.held_model import HeldModel
 from tests.support.server import InquestServer
 from tests.support.waiting import wait_until
 
-CONCURRENT_RUNS = 8
+_CONCURRENT_RUNS = 8
 _WATCHERS = 200
 _HISTORY = 10_000
 _REQUESTS = 40
@@ -27,14 +27,15 @@ _Arrival = tuple[float, bytes]
 
 
 def measure_watchers(cluster: Cluster) -> list[Figure]:
+    cluster.configure(f"[server]\nconcurrency = {_CONCURRENT_RUNS}")
     model = cluster.add_model()
     cluster.add_worker()
     server = cluster.add_server("--no-work")
     server.finished(server.start("A first run, which loads the program"))
     model.hold()
-    ids = [server.start(f"{DESCRIPTION} (report {number})") for number in range(CONCURRENT_RUNS)]
-    wait_until(lambda: len(model.held) >= CONCURRENT_RUNS, "every run to reach the model")
-    watched = [ids[number % CONCURRENT_RUNS] for number in range(_WATCHERS)]
+    ids = [server.start(f"{DESCRIPTION} (report {number})") for number in range(_CONCURRENT_RUNS)]
+    wait_until(lambda: len(model.held) >= _CONCURRENT_RUNS, "every run to reach the model")
+    watched = [ids[number % _CONCURRENT_RUNS] for number in range(_WATCHERS)]
     released, streams = asyncio.run(_watch_all(server, watched, model))
     traces = {id_: server.api.get(f"/investigations/{id_}/trace").json() for id_ in ids}
     received = [[(moment, json.loads(line[5:])) for moment, line in stream] for stream in streams]
@@ -49,7 +50,7 @@ def measure_watchers(cluster: Cluster) -> list[Figure]:
             value=whole,
             out_of=_WATCHERS,
             target=_WATCHERS,
-            method=f"SSE streams from one server, over {CONCURRENT_RUNS} runs at once in a separate worker.",
+            method=f"SSE streams from one server, over {_CONCURRENT_RUNS} runs at once in a separate worker.",
         ),
         Figure(
             name="Event delivery, 95th percentile",
