@@ -111,7 +111,9 @@ class Execution:
             audit.record(
                 session, decision.by, outcome, row.id, row.project, f"{result.summary} {result.url or ''}".strip()
             )
-            _finish(session, row, "done" if result.succeeded else "awaiting_approval", result.summary)
+            _finish(
+                session, row, "done" if result.succeeded or result.is_final else "awaiting_approval", result.summary
+            )
 
         self._as_owner(end)
 

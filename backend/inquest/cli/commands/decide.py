@@ -64,12 +64,14 @@ def _decide(investigation_id: str, approved: bool, digest: str | None, config: P
             investigation = execute_here(context, investigation_id, owner, after=investigation.last_event)
     action = investigation.action
     if action and not action.succeeded:
-        raise InquestError(f"{printable(action.summary)} It is still on offer.")
+        typer.echo(printable(action.output), nl=bool(action.output))
+        raise InquestError(printable(action.summary) + ("" if action.is_final else " It is still on offer."))
     lines = [action.summary, action.url, action.output] if action else ["Rejected. Nothing was changed."]
     typer.echo(printable("\n".join(filter(None, lines))))
 
 
 def _describe(offer: "Offer") -> str:
-    base = f"Base {offer.base}\n" if offer.base else ""
-    parts = [offer.title, offer.body, offer.patch or shlex.join(offer.command), f"{base}Digest {offer.digest}"]
+    facts = {"Repository": offer.repository, "Branch": offer.base_branch, "Base": offer.base, "Digest": offer.digest}
+    binding = "\n".join(f"{name} {value}" for name, value in facts.items() if value)
+    parts = [offer.title, offer.body, offer.patch or shlex.join(offer.command), binding]
     return "\n\n".join(part.strip("\n") for part in parts if part)
