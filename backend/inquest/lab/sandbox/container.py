@@ -25,9 +25,11 @@ LABEL = "inquest.sandbox"
 _COUNTERS = "cgroup-counters"
 _POLL_SECONDS = 0.25
 # Only shell builtins follow the job, since it may have left no room for another process.
+# The counters are writable by all, since an image may keep those of a step that ran as root.
 _WRAPPER = f"""\
 "$@"; status=$?
 kill -9 -1 2>/dev/null
+umask 0
 for file in pids.events pids/pids.events memory.events memory/memory.oom_control; do
   [ ! -r /sys/fs/cgroup/$file ] || while read -r line; do echo "$file $line"; done </sys/fs/cgroup/$file
 done >{RESULTS}/{_COUNTERS}
