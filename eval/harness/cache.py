@@ -39,6 +39,11 @@ def interpreter_with(requirements: Sequence[str]) -> Path:
     return cached_folder("environment", [sys.version, *sorted(requirements)], install) / "bin/python"
 
 
+def requirements_in(tree: Path, file: str | None) -> list[str]:
+    lines = (tree / file).read_text("utf-8").splitlines() if file else []
+    return [requirement for line in lines if (requirement := line.partition("#")[0].strip())]
+
+
 def _uv(*arguments: str) -> None:
     done = subprocess.run([find_uv_bin(), "--quiet", *arguments], capture_output=True, text=True)
     if done.returncode:

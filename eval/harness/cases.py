@@ -47,6 +47,10 @@ class Case(BaseModel):
     repro: str | None = None
     test_command: str | None = None
     requirements: list[str] = []
+    requirements_file: str | None = None
+    """A file of the repository that the grader installs too. Inquest is then left to build its own environments."""
+    variables: dict[str, str] = {}
+    """The environment variables with which the grader runs tests."""
     pythonpath: str = "."
     hidden_test: str | None = None
     hidden_test_folder: str = "."

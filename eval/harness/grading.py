@@ -51,18 +51,17 @@ class Grade:
 
 
 def grade_cases(cases: list[Case], options: Options) -> list[Grade]:
-    """Investigate and grade each case, saying how it went."""
+    return options.map(lambda case: announce(grade(case, investigate(case)), options), cases)
 
-    def attempt(case: Case) -> Grade:
-        result = grade(case, investigate(case))
-        if options.reports and result.report:
-            options.reports.mkdir(parents=True, exist_ok=True)
-            file = options.reports / f"{case.id.replace('/', '-')}.json"
-            file.write_text(result.report.model_dump_json(indent=2), "utf-8")
-        progress(f"{'FAIL' if result.failures else 'ok  '} {case.id} ({result.seconds:.0f} s)")
-        return result
 
-    return options.map(attempt, cases)
+def announce(result: Grade, options: Options) -> Grade:
+    """Say how the case went, and keep its report if asked to."""
+    if options.reports and result.report:
+        options.reports.mkdir(parents=True, exist_ok=True)
+        file = options.reports / f"{result.case.id.replace('/', '-')}.json"
+        file.write_text(result.report.model_dump_json(indent=2), "utf-8")
+    progress(f"{'FAIL' if result.failures else 'ok  '} {result.case.id} ({result.seconds:.0f} s)")
+    return result
 
 
 def grade(case: Case, investigation: Investigation) -> Grade:

@@ -1,4 +1,4 @@
-"""Judges an offered patch without the lab's code or its word: on a fresh clone, with plain git and pytest."""
+"""Judges an offered patch without the lab's code or its word: on a fresh clone, with plain git and test runners."""
 
 import os
 import shlex
@@ -12,12 +12,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from xml.etree import ElementTree
 
-from harness.cache import interpreter_with
+from harness.cache import interpreter_with, requirements_in
 from harness.cases import Case
 
 PYTEST = "python -m pytest"
 TIMEOUT_SECONDS = 600
-TEST_FILES = ("test_*.py", "*_test.py", "*_tests.py", "conftest.py", "pytest.ini", "tox.ini")
+TEST_FILES = ("test_*.py", "*_test.py", "*_tests.py", "*.test.js", "conftest.py", "pytest.ini", "tox.ini")
 
 
 @dataclass(frozen=True)
@@ -55,22 +55,24 @@ class Checkout:
         return [name for name in listing.stdout.decode().split("\0") if name]
 
     def suite(self) -> TestResults:
-        return self._pytest(self.case.test_command or PYTEST)
+        return self._run(self.case.test_command or PYTEST)
 
     def run_files(self, *paths: str) -> TestResults:
-        return self._pytest(f"{PYTEST} {shlex.join(paths)}")
+        runner = "node --test" if paths[0].endswith(".js") else PYTEST
+        return self._run(f"{runner} {shlex.join(paths)}")
 
     def hidden_test(self) -> TestResults | None:
         if not self.case.hidden_test:
             return None
-        target = Path(self.case.hidden_test_folder, "test_hidden_from_inquest.py")
+        target = Path(self.case.hidden_test_folder, f"test_hidden_from_inquest{Path(self.case.hidden_test).suffix}")
         shutil.copyfile(self.case.folder / self.case.hidden_test, self.tree / target)
         results = self.run_files(str(target))
         (self.tree / target).unlink()
         return results
 
-    def _pytest(self, command: str) -> TestResults:
-        python = interpreter_with(self.case.requirements) if self.case.requirements else Path(sys.executable)
+    def _run(self, command: str) -> TestResults:
+        requirements = [*self.case.requirements, *requirements_in(self.tree, self.case.requirements_file)]
+        python = interpreter_with(requirements) if requirements else Path(sys.executable)
         junit = self.tree.parent / "junit.xml"
         junit.unlink(missing_ok=True)
         environment = {
@@ -81,6 +83,8 @@ class Checkout:
             "PYTHONHASHSEED": "0",
             "PYTHONUTF8": "1",
             "PYTEST_ADDOPTS": f"--junitxml={shlex.quote(str(junit))} --continue-on-collection-errors",
+            "NODE_OPTIONS": f'--test-reporter=junit --test-reporter-destination="{junit}"',
+            **self.case.variables,
         }
         with suppress(subprocess.TimeoutExpired):
             argv = ["sh", "-c", command]

@@ -5,7 +5,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -34,9 +34,9 @@ class Investigation:
     error: str = ""
 
 
-def run_inquest(arguments: Sequence[str], folder: Path) -> Finished:
+def run_inquest(arguments: Sequence[str], folder: Path, variables: Mapping[str, str] | None = None) -> Finished:
     with tempfile.TemporaryDirectory(prefix="inquest-eval-") as home:
-        environment = {**os.environ, "INQUEST_HOME": home, "INQUEST_DATABASE_URL": ""}
+        environment = {**os.environ, "INQUEST_HOME": home, "INQUEST_DATABASE_URL": "", **(variables or {})}
         started = time.monotonic()
         try:
             done = subprocess.run(
@@ -55,15 +55,15 @@ def run_inquest(arguments: Sequence[str], folder: Path) -> Finished:
     return Finished(done.stdout, seconds, f"exit status {done.returncode}: {last_line}" if done.returncode else "")
 
 
-def investigate(case: Case) -> Investigation:
+def investigate(case: Case, variables: Mapping[str, str] | None = None) -> Investigation:
     arguments = ["investigate", *case.args, "--json"]
     if case.repro:
         arguments += ["--repro", case.repro]
     if case.test_command:
         arguments += ["--test-command", case.test_command]
-    if case.requirements:
+    if case.requirements and not case.requirements_file:
         arguments += ["--python", str(interpreter_with(case.requirements))]
-    finished = run_inquest([*arguments, "--", case.description], case.folder)
+    finished = run_inquest([*arguments, "--", case.description], case.folder, variables)
     if finished.error:
         return Investigation(None, finished.seconds, finished.error)
     try:

@@ -10,7 +10,7 @@ import yaml
 from pydantic import BaseModel
 
 from harness import histories
-from harness.cache import cached_folder, interpreter_with
+from harness.cache import cached_folder, interpreter_with, requirements_in
 from harness.cases import Case, Expectation, load_case
 from inquest.domain.errors import InquestError
 
@@ -22,6 +22,7 @@ CLOCK = "time-machine==2.16.0"
 class Fault(BaseModel):
     description: str
     files: list[str]
+    summary: list[str] = []
     hidden_test: str
 
 
@@ -30,6 +31,7 @@ class Service(BaseModel):
 
     folder: Path
     requirements: list[str]
+    requirements_file: str | None = None
     releases: list[str]
     environment: dict[str, str] = {}
     pythonpath: str = "."
@@ -54,8 +56,11 @@ def staged_case(service: Service, fault: str, environment: Mapping[str, str] | N
             id=f"{service.folder.name}/{fault}",
             description=wanted.description,
             args=["--repo", "repo", "--logs", "service.log"],
-            expect=Expectation(outcome="root_cause", commit=culprit, files=wanted.files, fix=True),
+            expect=Expectation(
+                outcome="root_cause", commit=culprit, files=wanted.files, summary=wanted.summary, fix=True
+            ),
             requirements=service.requirements,
+            requirements_file=service.requirements_file,
             pythonpath=service.pythonpath,
             hidden_test="hidden_test.py",
             hidden_test_folder=service.hidden_test_folder,
@@ -66,10 +71,10 @@ def staged_case(service: Service, fault: str, environment: Mapping[str, str] | N
 
 
 def _run_releases(service: Service, folder: Path, environment: Mapping[str, str]) -> None:
-    python = interpreter_with([*service.requirements, CLOCK])
     with tempfile.TemporaryDirectory(prefix="srv-") as host, (folder / "service.log").open("wb") as log:
         for number, release in enumerate(service.releases):
             tree = histories.export(folder / "repo", release, Path(host, release))
+            python = interpreter_with([*service.requirements, *requirements_in(tree, service.requirements_file), CLOCK])
             variables = {"PYTHONPATH": str(tree / service.pythonpath), "PYTHONUTF8": "1", "TZ": "UTC"}
             begins = LOGS_BEGIN + number * RELEASE_RUNS_FOR
             argv = [str(python), str(service.folder / "traffic.py"), begins.isoformat()]
