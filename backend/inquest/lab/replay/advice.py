@@ -17,7 +17,8 @@ def _missing_from(lead: Lead) -> str | None:
         return f"Log why {lead.title}, with the traceback if there is one."
     if lead.kind == "slowdown":
         return f"{lead.title}: log its number of queries and the duration of each outgoing call."
-    if not requests and not any(each.payloads or each.argv for each in lead.occurrences):
+    has_variables = any(place.variables for place in lead.places)
+    if not (requests or has_variables or any(each.payloads or each.argv for each in lead.occurrences)):
         return f"Log the input of {where} when it fails: the request, the job's payload, or the local variables."
     for request in requests[:1]:
         if request.method != "GET" and request.body is None and not request.values:

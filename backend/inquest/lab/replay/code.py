@@ -66,6 +66,9 @@ class Code:
                     ), run
         return None
 
+    def holds(self, text: str) -> bool:
+        return bool(self.repository.text("grep", "-l", "-F", "-e", text, self.revision, "--", "*.py", accept=(0, 1)))
+
     def settings_changed_since(self, older: str) -> bool:
         changed = self.repository.text("diff-tree", "-r", "-z", "--name-only", older, self.revision).split("\0")
         return any(_MANIFEST.search(path) or re.search(r"(?:settings|config)[\w/]*\.py$", path) for path in changed)

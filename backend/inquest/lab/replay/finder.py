@@ -16,6 +16,7 @@ from inquest.lab.replay.probe.clues import Lead
 from inquest.lab.replay.probe.job import Job
 from inquest.lab.replay.probe.script import Trial
 from inquest.lab.replay.prober import Prober
+from inquest.lab.replay.samples import with_samples_named
 from inquest.lab.replay.witnesses import Witnesses
 from inquest.lab.replay.writing import stem_for, write_test
 
@@ -117,6 +118,7 @@ class Finder:
         script, lead = finding.script, finding.lead
         name = stem_for(script, finding.outcome) if finding.outcome else script.subject.removeprefix("test_")
         source = write_test(script, finding.checks, name, f"Regression test. {finding.summary}.")
+        source = with_samples_named(source, self._code.holds)
         file = posixpath.basename(self._lab.test_path(name))
         path = self._prober.in_repository(posixpath.join(script.stage.folder, file))
         reproduction = Reproduction(origin="replay", filename=path, source=source, description=f"{finding.summary}.")
@@ -129,5 +131,5 @@ class Finder:
             if red.outcome == "failed" and all(run.outcome == "passed" for run in green):
                 pattern = lead.pattern if lead else None
                 return Replay(reproduction=reproduction, run=red, healthy_revision=finding.healthy, pattern=pattern)
-        self._tried.append(f"Seen once, but not as a test of its own: {finding.summary}")
+        self._tried.append(f"Seen once, but not as a test of its own ({red.reason or 'it passed'}): {finding.summary}")
         return None

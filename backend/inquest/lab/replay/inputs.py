@@ -21,7 +21,7 @@ _NAMED_REQUEST = re.compile(rf"\b({_METHODS}) (/[^\s\"']*)|Exception on (/\S*) \
 _ABOUT_THE_RECORD = re.compile(
     r"time|timestamp|ts|asctime|level(?:name|no)?|severity|logger(?:name)?|service|message|msg|module|lineno|func(?:name)?|"
     r"pid|process|thread(?:name)?|host(?:name)?|release|exc(?:info|eption)?|traceback|stack(?:trace)?|error|route|path|method|"
-    r"status(?:code)?|duration(?:ms)?|client(?:ip)?|(?:request|req|trace|span|correlation)id|body|headers|query|useragent|env"
+    r"status(?:code)?|duration(?:ms)?|client(?:ip)?|(?:request|req|trace|span|correlation)id|body|eventid|platform|issue|environment|headers|query|useragent|env"
 )
 _TRACE_KEY = re.compile(r"(?:request|req|trace|correlation)id|rid")
 _BRACKETED_ID = re.compile(r"\[(?:req[-_ ]?)?((?=[a-f-]*\d)(?=[\d-]*[a-f])[0-9a-f-]{8,36})\]")

@@ -48,7 +48,7 @@ def write_test(script: Script, checks: list[Check], name: str, summary: str) -> 
     if script.stage.is_test_case:
         assertions = list(map(_as_unittest, assertions))
     body = _without_unused_names(
-        [*script.setup, *[""] * bool(script.setup), *action, *[""] * bool(assertions), *assertions]
+        [*script.setup, *[""] * bool(script.setup), *action, *[""] * bool(action and assertions), *assertions]
     )
     stage = dataclasses.replace(
         script.stage,
@@ -79,7 +79,7 @@ def _docstring(summary: str) -> str:
 
 
 def _without_repetition(action: list[str]) -> list[str]:
-    sent = action[-1].removeprefix("response = ")
+    sent = "".join(action[-1:]).removeprefix("response = ")
     if action[-2:-1] != [f"first = {sent}"] or "\n" not in sent or sent.startswith("await "):
         return action
     return [*action[:-2], block("def send():", [f"return {sent}"]), "", "first = send()", "response = send()"]

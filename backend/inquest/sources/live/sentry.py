@@ -1,15 +1,15 @@
 """Sentry: error events, with the frames, local variables and request from which the lab replays a failure."""
 
-import ast
 import json
 from functools import partial
 from typing import Any
 from urllib.parse import quote, urlencode, urlsplit
 
-from inquest.domain.logs import Frame, Level, LogRecord, StackTrace
+from inquest.domain.logs import Level, LogRecord, StackTrace
 from inquest.settings.live import SentrySettings
 from inquest.sources.http import HttpSource, Page, collect, well_formed
 from inquest.sources.live.readings import Period, connect, from_iso, iso
+from inquest.sources.logs.sentry import sentry_stack
 
 _MAX_ISSUES = 20
 _MAX_EVENTS_OF_AN_ISSUE = 300
@@ -61,7 +61,7 @@ def _record(event: dict[str, Any], issue: dict[str, Any]) -> LogRecord:
     entries = {entry["type"]: entry["data"] for entry in event.get("entries") or []}
     tags = {tag["key"]: tag["value"] for tag in event.get("tags") or []}
     time, level = from_iso(event["dateCreated"]), _LEVELS.get(tags.get("level", ""), "error")
-    stack = _stack((entries.get("exception") or {}).get("values") or [], event.get("platform") or "python")
+    stack = sentry_stack((entries.get("exception") or {}).get("values") or [], event.get("platform") or "python")
     fields = {
         **_request(entries.get("request") or {}),
         "host": tags.get("server_name"),
@@ -75,44 +75,6 @@ def _record(event: dict[str, Any], issue: dict[str, Any]) -> LogRecord:
     headline = f"{iso(time)} {level.upper()} {service or '-'} {message} {json.dumps(shown, ensure_ascii=False)}"
     raw = "\n".join([headline, *_traceback(stack)])
     return LogRecord("Sentry", 0, message, raw, time, level, service, fields, stack)
-
-
-def _stack(exceptions: list[dict[str, Any]], language: str) -> StackTrace | None:
-    """Sentry lists the causes first and the exception that was raised last."""
-    stacks = [
-        StackTrace(
-            language=language,
-            error_type=exception.get("type") or "Error",
-            message=exception.get("value") or "",
-            frames=[_frame(frame, language) for frame in (exception.get("stacktrace") or {}).get("frames") or []],
-        )
-        for exception in reversed(exceptions)
-    ]
-    return stacks[0].model_copy(update={"causes": stacks[1:]}) if stacks else None
-
-
-def _frame(frame: dict[str, Any], language: str) -> Frame:
-    variables = frame.get("vars") or {}
-    return Frame(
-        path=frame.get("absPath") or frame.get("filename") or "",
-        line=frame.get("lineNo"),
-        function=frame.get("function") or "",
-        code=(dict(frame.get("context") or []).get(frame.get("lineNo")) or "").strip(),
-        variables=_from_repr(variables) if language == "python" else variables,
-    )
-
-
-def _from_repr(value: Any) -> Any:
-    """The Python SDK sends each leaf as its repr. Those that are no literal, such as objects, stay text."""
-    if isinstance(value, dict):
-        return {key: _from_repr(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_from_repr(item) for item in value]
-    try:
-        literal = ast.literal_eval(value)
-    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-        return value
-    return literal if isinstance(literal, str | int | float | None) else value
 
 
 def _request(request: dict[str, Any]) -> dict[str, Any]:

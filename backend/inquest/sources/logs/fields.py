@@ -1,5 +1,6 @@
 """Parses structured records (JSON, logfmt, CSV rows) by the names that their fields usually have."""
 
+import contextlib
 import re
 from dataclasses import dataclass
 from functools import lru_cache
@@ -8,6 +9,7 @@ from typing import Any
 from inquest.domain.logs import Level, StackTrace
 from inquest.sources.logs.entry import Entry, Request, level_named
 from inquest.sources.logs.requests import milliseconds, request_in, route_of
+from inquest.sources.logs.sentry import sentry_stack
 from inquest.sources.logs.stacks import parse_stack
 
 # Best name first; names are compared in lower case and without punctuation.
@@ -103,7 +105,9 @@ def parse_fields(fields: dict[str, Any]) -> Entry:
         entry.request = request_in(message)
     if layout.has_error:
         _add_error(entry, flat, layout)
-    if not message:
+    if "exception.values" in flat:
+        _add_sentry_error(entry, flat)
+    if not entry.message:
         entry.message = _stand_in_message(entry, flat, layout)
     return entry
 
@@ -192,6 +196,15 @@ def _add_error(entry: Entry, flat: dict[str, Any], layout: Layout) -> None:
     error = flat.get(layout.keys.get("error", ""))
     if error and isinstance(error, str):
         entry.error = error
+
+
+def _add_sentry_error(entry: Entry, flat: dict[str, Any]) -> None:
+    # Another program's field of this name may hold anything.
+    with contextlib.suppress(AttributeError, TypeError, ValueError):
+        entry.stack = sentry_stack(flat["exception.values"], flat.get("platform") or "python")
+    if entry.stack:
+        entry.level = entry.level or "error"
+        entry.message = entry.message or f"{entry.stack.error_type}: {entry.stack.message}"
 
 
 def _stack(written: str, flat: dict[str, Any]) -> StackTrace | None:

@@ -46,11 +46,15 @@ def in_a_burst(talk: Conversation, step: Step) -> Script:
             [f"responses = await asyncio.gather(*({sent.removeprefix('await ')} for _ in range({BURST})))"],
         )
     else:
-        imports = ["from concurrent.futures import ThreadPoolExecutor"]
+        imports = ["from concurrent.futures import ThreadPoolExecutor", "from threading import Barrier"]
         threads = block(
             f"with ThreadPoolExecutor({BURST}) as threads:", [f"responses = list(threads.map(send, range({BURST})))"]
         )
-        action = [block("def send(_):", [f"return {sent}"]) + "\n", threads]
+        action = [
+            f"together = Barrier({BURST})\n",
+            block("def send(_):", ["together.wait()", f"return {sent}"]) + "\n",
+            threads,
+        ]
     stage = dataclasses.replace(script.stage, support=with_imports_first(script.stage.support, imports))
     watched = [
         "sum(each.status_code < 300 for each in responses)",

@@ -18,6 +18,8 @@ class Bench:
         self.notes: list[str] = []
         self.is_promising = False
         """Something was found that another revision is likely to confirm."""
+        self.may_guess = lead.is_central or index == 0
+        """Guessing inputs takes many runs, which a lesser lead does not earn."""
         self._index, self._manifests = index, manifests
 
     def offer(self, script: Script, seen: Observation) -> None:

@@ -38,6 +38,8 @@ def calls(lead: Lead, occurrence: Occurrence, folder: str) -> Iterator[tuple[lis
 
 def _script(module: Module, owner: ast.ClassDef | None, function: Function, draft: Draft, is_invented: bool) -> Script:
     decorators = " ".join(map(ast.unparse, function.decorator_list))
+    action: list[str] = []
+    watched = ["result"]
     draft.imports.append(f"from {module.name} import {owner.name if owner else function.name}")
     if owner is not None and owner.name == "Command" and function.name == "handle":
         draft.imports[-1] = "from django.core.management import call_command"
@@ -55,6 +57,11 @@ def _script(module: Module, owner: ast.ClassDef | None, function: Function, draf
             made = (
                 Code(owner.name) if re.search("staticmethod|classmethod", decorators) else draft.instance(owner.name, 0)
             )
+            # A method often leaves its result in its object.
+            if made.source.endswith(")"):
+                holder = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", owner.name).lower()
+                action, made = [f"{holder} = {made.source}"], Code(holder)
+            watched += [made.source] if made.source != owner.name else []
             target = f"{made.source}.{function.name}"
         keywords = draft.arguments(function)
         leading = [
@@ -68,7 +75,9 @@ def _script(module: Module, owner: ast.ClassDef | None, function: Function, draf
         expression = f"asyncio.run({expression})"
     elif any(isinstance(node, ast.Yield) for node in ast.walk(function)):
         expression = f"list({expression})"
-    return _staged(draft, expression, function.name, is_invented)
+    stage, setup = _staged(draft)
+    action.append(f"result = {expression}")
+    return Script(stage, setup, action, watched, function.name, is_invented=is_invented or draft.is_guessed)
 
 
 def _as_program(place: Place, argv: list[str], folder: str) -> Script:
@@ -78,7 +87,7 @@ def _as_program(place: Place, argv: list[str], folder: str) -> Script:
     return Script(stage, [command], [f'runpy.run_path({literal(place.path)}, run_name="__main__")'], [], place.path)
 
 
-def _staged(draft: Draft, expression: str, subject: str, is_invented: bool) -> Script:
+def _staged(draft: Draft) -> tuple[Stage, list[str]]:
     stage, setup = Stage(draft.folder, draft.imports, draft.fixtures), draft.setup
     if (
         any("django" in module.text and module.path.name == "manage.py" for module in product_modules())
@@ -89,9 +98,7 @@ def _staged(draft: Draft, expression: str, subject: str, is_invented: bool) -> S
     elif not draft.fixtures and (variables := scratch_database()):
         stage.support, stage.fixtures = [], ["monkeypatch", "tmp_path"]
         setup = [*variables, *dict.fromkeys([*draft.imports, *schema_statements()]), *setup]
-    return Script(
-        stage, setup, [f"result = {expression}"], ["result"], subject, is_invented=is_invented or draft.is_guessed
-    )
+    return stage, setup
 
 
 def _definition(place: Place) -> tuple[Module, ast.ClassDef | None, Function] | None:

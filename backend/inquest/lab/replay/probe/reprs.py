@@ -2,7 +2,6 @@
 
 import ast
 import contextlib
-import json
 import re
 from typing import Any
 
@@ -18,7 +17,7 @@ _VALUE_TYPES = {
 
 
 def revived(value: Any) -> Any:
-    """Only literals and plain constructors are taken; other text stays text."""
+    """Literals have been read already. Of the rest, only plain constructors are taken; other text stays text."""
     if isinstance(value, dict | list):
         items = {key: revived(item) for key, item in (value.items() if isinstance(value, dict) else enumerate(value))}
         kept = {key: item for key, item in items.items() if item is not MISSING}
@@ -27,13 +26,9 @@ def revived(value: Any) -> Any:
         return value
     if value.startswith("<") or value == "[Filtered]":
         return MISSING
-    with contextlib.suppress(ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
-        return ast.literal_eval(value)
-    with contextlib.suppress(ValueError):
-        return json.loads(value)
     with contextlib.suppress(ValueError, SyntaxError, MemoryError, RecursionError):
         tree = ast.parse(re.sub(r"\bdatetime\.(?=date|time|UTC)", "", value), mode="eval").body
-        if not isinstance(tree, ast.Name) and _is_plain(tree):
+        if isinstance(tree, ast.Call | ast.Tuple | ast.Set) and _is_plain(tree):
             return Code(ast.unparse(tree))
     return value
 

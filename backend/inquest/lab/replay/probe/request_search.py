@@ -72,7 +72,7 @@ class RequestSearch:
             yield
         bench.try_deployed(plain)
         yield
-        if lead.is_central:
+        if bench.may_guess:
             bench.try_all(self._varied(talk, step, occurrence))
             yield
             repeats = [

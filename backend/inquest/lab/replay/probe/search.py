@@ -24,14 +24,10 @@ class Search:
         answer = Answer()
         for index, lead in enumerate(self._job.leads):
             bench = Bench(self._runner, lead, index, self._job.manifests)
-            for _ in self._ways(bench):
-                if bench.is_promising and not self._job.is_thorough:
-                    break
-            if lead.is_central and self._job.checks_settings and (self._job.is_thorough or not bench.is_promising):
-                for script in settings_scripts(self._job.manifests, self._job.folder):
-                    bench.compare([script])
-            if lead.kind != "exception" or self._job.is_thorough:
-                bench.add_deployed_hits()
+            try:
+                self._search(bench)
+            except Exception as error:  # noqa: BLE001  The project's code can be of any shape; other leads go on.
+                bench.notes.append(f"The search for {lead.title} broke off ({type(error).__name__}: {error})")
             answer.trials += bench.trials
             answer.notes += bench.notes
             answer.searched += 1
@@ -40,6 +36,17 @@ class Search:
                 break
         answer.notes += self._studies.problems + ["The search reached its limit of runs"] * self._runner.is_spent
         return answer
+
+    def _search(self, bench: Bench) -> None:
+        lead, job = bench.lead, self._job
+        for _ in self._ways(bench):
+            if bench.is_promising and not job.is_thorough:
+                break
+        if lead.is_central and job.checks_settings and (job.is_thorough or not bench.is_promising):
+            for script in settings_scripts(job.manifests, job.folder):
+                bench.compare([script])
+        if lead.kind != "exception" or job.is_thorough:
+            bench.add_deployed_hits()
 
     def _ways(self, bench: Bench) -> Iterator[None]:
         lead = bench.lead
@@ -50,7 +57,7 @@ class Search:
         is_about_input = lead.kind in ("exception", "message", "status") and not {"slow", "exhausted"} & set(
             lead.topics
         )
-        if not requests or (is_about_input and lead.is_central):
+        if not requests or (is_about_input and bench.may_guess):
             studies = self._studies.reaching(lead) if lead.places else []
             studies = studies or (self._studies.sending(requests[0]) if requests else [])
             yield from self._without_requests(bench, studies[:MAX_DONORS], bool(requests))
