@@ -98,6 +98,20 @@ class Trees:
             pairs.append((None if status == "A" else path, None if status == "D" else after))
         return pairs
 
+    def changes_over_time(self, older: str, newer: str) -> list[tuple[str | None, str | None]]:
+        """`changes` between commits. A file that was renamed and also reformatted is known only by its history."""
+        pairs = self.changes(older, newer)
+        names = {old: old for old, new in pairs if old and new is None}
+        added = {new for old, new in pairs if old is None}
+        if not names or not added:
+            return pairs
+        log = ("log", "--reverse", "--topo-order", "--format=", "-z", "-M", "--diff-filter=R", "--name-status")
+        fields = decode(run_git(self._store, *log, f"{older}..{newer}", accept=(0, 128))).split("\0")
+        for source, target in zip(fields[1::3], fields[2::3], strict=False):
+            names = {old: target if name == source else name for old, name in names.items()}
+        moved = {old: name for old, name in names.items() if name in added}
+        return [(old, moved.get(old or "", new)) for old, new in pairs if old or new not in moved.values()]
+
     def line_changes(self, older: list[str], newer: list[str]) -> list[tuple[range, range]]:
         """The stretches of lines that differ. git's diff finds more natural ones than difflib's, and sooner."""
         blobs = [self._store_blob("".join(lines)) for lines in (older, newer)]

@@ -52,6 +52,16 @@ def test_later_work_stands_while_the_culprit_is_reversed(reversal_of, trees, tod
     assert re.sub(r"\s", "", text) == re.sub(r"\s", "", today[path].replace(", 0", ", 2"))
 
 
+def test_a_file_is_followed_through_a_rename_that_later_edits_disguise(repo, trees):
+    source = "def label(text):\n    return ('^A' + text).encode('{}')\n"
+    parent, culprit = (repo.commit("Change", {"zpl.py": source.format(name)}) for name in ("utf-8", "latin-1"))
+    repo.commit("Rename", {"zpl.py": None, "printing.py": source.format("latin-1")})
+    edited_since = source.replace("'", '"').replace("^A", "^A^W8").replace("label", "render")
+    today = repo.commit("Reformat", {"printing.py": edited_since.format("latin-1")})
+    steps = Reversal(trees, parent, culprit, today, is_protected).carried()
+    assert apply_steps(trees, today, steps) == {"printing.py": edited_since.format("utf-8")}
+
+
 def test_a_rename_is_one_step_that_reaches_later_uses(reversal_of, trees):
     before = {"config.py": "retry_limit = 3\n", "client.py": "import config\n\nprint(config.retry_limit, 1)\n"}
     after = {"config.py": "max_retries = 3\n", "client.py": "import config\n\nprint(config.max_retries, 2)\n"}

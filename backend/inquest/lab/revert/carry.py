@@ -36,7 +36,7 @@ class Reversal:
         self._trees = trees
         self.parent, self.culprit, self.today = parent, culprit, today
         self._is_protected = is_protected
-        self._moved = {old: new for old, new in trees.changes(culprit, today) if old}
+        self._moved = {old: new for old, new in trees.changes_over_time(culprit, today) if old}
         self._changes = [(old, new) for old, new in trees.changes(parent, culprit) if self._is_code(new or old or "")]
 
     def carried(self) -> list[Step]:
@@ -57,7 +57,7 @@ class Reversal:
         touched = {path for pair in self._changes for path in pair}
         changes = [
             (old, new)
-            for old, new in self._trees.changes(self.parent, self.today)
+            for old, new in self._trees.changes_over_time(self.parent, self.today)
             if self._is_code(new or old or "") and (everything or old in touched or new in touched)
         ]
         steps: list[Step] = list(self._file_steps(changes, lambda path: path))
