@@ -40,6 +40,8 @@ class _Place:
     line_commit: str | None
     function_commits: frozenset[str]
     code: str
+    supplier_commits: dict[str, str]
+    """When the line tripped over a None: the commits that last changed a function it calls, with that function."""
 
 
 def rank_commits(repo: GitRepository, revision: str, clues: Clues, scope: list[str]) -> list[tuple[Commit, Suspect]]:
@@ -57,14 +59,18 @@ def rank_commits(repo: GitRepository, revision: str, clues: Clues, scope: list[s
     )
     wording = _word_scores(ordered, changes, stems(" ".join([clues.context, *clues.messages])))
     reference = clues.onset or max((commit.time for commit in ordered), default=None)
+    fresh = {c.sha for c in ordered if not reference or reference - c.time < _FRESH} if shipped is None else shipped
 
     ranked = []
     for age, commit in enumerate(ordered):
         if not changes.get(commit.sha):
             continue
         suspect = _weigh(commit, changes[commit.sha], places, clues.messages)
+        suppliers = {sha for place in places if place.line_commit == commit.sha for sha in place.supplier_commits}
+        if suppliers & fresh - {commit.sha}:
+            suspect.tied = False  # Either commit could have brought the None, and only the lab can tell which.
         suspect.score += 0.25 * wording[commit.sha] + 0.1 / (1 + age / 5)
-        is_fresh = commit.sha in shipped if shipped is not None else not reference or reference - commit.time < _FRESH
+        is_fresh = commit.sha in fresh
         came_after = clues.onset is not None and commit.time > clues.onset + timedelta(minutes=10)
         if shipped is not None and is_fresh:
             suspect.score += 0.15
@@ -94,6 +100,9 @@ def _weigh(commit: Commit, lines: list[ChangedLine], places: list[_Place], messa
         elif commit.sha in place.function_commits:
             suspect.score += 0.25 * weight
             suspect.reasons.append(f"it changed {place.function}(), which is on the traceback")
+        elif supplier := place.supplier_commits.get(commit.sha):
+            suspect.score += 0.4
+            suspect.reasons.append(f"it changed {supplier}(), whose result the failing line uses")
         else:
             suspect.score += 0.08 * weight
     for name, line in _names_in_error(lines, messages)[:2]:
@@ -155,10 +164,22 @@ def _places(repo: GitRepository, revision: str, stacks: list[StackTrace]) -> lis
                 first, last = _enclosing_function(source, line)
                 blamed = repo.blame(revision, path, first, last)
                 code = source.split("\n")[line - 1].strip()
+                met_none = depth == 0 and "NoneType" in stack.message
+                suppliers = _supplier_commits(repo, revision, path, source, code) if met_none else {}
                 places[path, line] = _Place(
-                    path, line, frame.function, depth, blamed.get(line), frozenset(blamed.values()), code
+                    path, line, frame.function, depth, blamed.get(line), frozenset(blamed.values()), code, suppliers
                 )
     return list(places.values())
+
+
+def _supplier_commits(repo: GitRepository, revision: str, path: str, source: str, code: str) -> dict[str, str]:
+    """A function that has returned is on no traceback. Only those of the same file are found."""
+    found: dict[str, str] = {}
+    for name in re.findall(r"(\w+)\(", code):
+        if definition := re.search(rf"^ *(?:async )?def {name}\(", source, re.MULTILINE):
+            span = _enclosing_function(source, source.count("\n", 0, definition.start()) + 1)
+            found |= dict.fromkeys(repo.blame(revision, path, *span).values(), name)
+    return found
 
 
 def _line_today(lines: list[str], logged: int | None, code: str) -> int | None:

@@ -120,3 +120,9 @@ def test_releases_come_from_fields_and_from_messages(tmp_path):
 def test_the_only_error_of_a_log_is_new(tmp_path):
     day = Timeline().add(500, "order stored").add(1, "certificate expired", 90, 91, level="error")
     assert novelties(survey(day, tmp_path)) == {"certificate expired": "new"}
+
+
+def test_a_rarely_used_route_that_stops_working_is_a_shift(tmp_path):
+    day = requests(requests(ordinary_day(), 8, end=90, path="/export"), 12, path="/favicon.ico", status=404)
+    found = survey(requests(day, 7, start=90, path="/export", status=404), tmp_path)
+    assert [(shift.kind, shift.route, shift.status) for shift in found.traffic] == [("errors", "/export", 404)]

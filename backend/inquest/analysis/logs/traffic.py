@@ -1,5 +1,6 @@
 """Changes in requests, by route and by client, that show without any error line."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -38,6 +39,18 @@ class _Requests:
         limit = max(median * _SLOWER_BY_FACTOR, median + _SLOWER_BY_MS, high * 1.2)
         return np.asarray(self.table["duration"] > limit)
 
+    def breakdown(self) -> Episode | None:
+        """It used to be served and is now always refused, which even a rarely used route can show beyond chance."""
+        is_served = (self.table["status"] > 0) & (self.table["status"] < 400)
+        served = int(is_served.sum())
+        if not is_served[:served].all() or not (self.table["status"][served:] >= 400).all():
+            return None
+        odds_against_this_order = math.lgamma(len(is_served) + 1) - math.lgamma(served + 1)
+        odds_against_this_order -= math.lgamma(len(is_served) - served + 1)
+        if min(served, len(is_served) - served) < 3 or odds_against_this_order < SIGNIFICANT:
+            return None
+        return Episode(self.times[served], self.times[-1], odds_against_this_order)
+
 
 class Traffic:
     def __init__(self, index: LogIndex, until: float) -> None:
@@ -50,6 +63,7 @@ class Traffic:
     def episodes(self) -> Iterator[Episode | None]:
         """Of slow answers, of refusals, and of one client's flood."""
         for route in self._by("route"):
+            yield route.breakdown()
             early = route.table["duration"][: max(len(route.times) // 5, _LEAST_REQUESTS)]
             for is_bad in (route.slow(early), route.table["status"] >= 400):
                 # Counted in requests and not in time, so that busy hours are not taken for bad ones.
@@ -101,7 +115,7 @@ class Traffic:
         for status in np.unique(statuses[split:][statuses[split:] >= 400]).tolist():
             hits = statuses == status
             before, after = int(hits[:split].sum()), int(hits[split:].sum())
-            is_first = before == 0 and after >= 3 and (status >= 500 or after >= _LEAST_FLOOD)
+            is_first = before == 0 and after >= 3 and (status >= 500 or after >= _LEAST_FLOOD or route.breakdown())
             if is_first or (rise(before, after, split, later) >= SIGNIFICANT and after / later > 2 * before / split):
                 shares = {"before": 100 * before / max(split, 1), "after": 100 * after / later}
                 yield self._shift("errors", route, split + hits[split:].argmax(), status=status, unit="%", **shares)

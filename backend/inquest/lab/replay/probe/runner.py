@@ -37,6 +37,7 @@ class Runner:
         self._session = session
         self._deadline = time.monotonic() + MAX_SECONDS
         self.runs = 0
+        _hang_up_on_database_servers()
         # A meter finds open connections through the collector, which does not list frozen objects.
         self._may_freeze = not any(issubclass(type(each), sqlite3.Connection) for each in gc.get_objects())
 
@@ -136,6 +137,20 @@ class _Listener:
         if not report.passed and not self.problem:
             crash = getattr(report.longrepr, "reprcrash", None)
             self.problem = (crash.message if crash else str(report.longrepr).strip().splitlines()[-1])[:300]
+
+
+def _hang_up_on_database_servers() -> None:
+    """Forks would share an open connection, and the first to end would close it for the rest."""
+    if django := sys.modules.get("django.db"):
+        # Settings that are not configured yet mean that nothing is connected.
+        with contextlib.suppress(Exception):
+            for connection in django.connections.all():
+                if connection.vendor != "sqlite":
+                    connection.close()
+    if sqlalchemy := sys.modules.get("sqlalchemy.engine"):
+        for each in gc.get_objects():
+            if issubclass(type(each), sqlalchemy.Engine) and each.name != "sqlite" and not each.dialect.is_async:
+                each.dispose()
 
 
 def _libraries() -> list[str]:
