@@ -170,6 +170,12 @@ def masked(value: Result) -> Result:
     return value.model_validate(mask_json(value.model_dump(mode="json")))
 
 
+def last_case(journal: Journal) -> CaseFile | None:
+    """The case file after the newest step, without its receipts."""
+    stored = filter(None, (journal.recall(_case_key(step)) for step in (0, 1)))
+    return max(map(CaseFile.model_validate, stored), key=lambda case: case.step, default=None)
+
+
 def _case_key(step: int) -> str:
     # Two slots suffice: a step is only ever resumed from the one before it.
     return f"case:{step % 2}"

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from inquest.domain.errors import CancelledError
+from inquest.domain.logs import LogSurvey
 from inquest.tools.live import has_live_logs, live_logs
 from inquest.tools.workspace import Workspace, once_per_run
 
@@ -29,3 +30,10 @@ def log_index(workspace: Workspace) -> "LogIndex":
         index.add_records(reading.source, reading.items)
     index.gaps += live.gaps
     return index
+
+
+@once_per_run
+def log_survey(workspace: Workspace) -> LogSurvey:
+    from inquest.analysis.logs.survey import survey_logs
+
+    return survey_logs(log_index(workspace), workspace.window)

@@ -38,12 +38,16 @@ class Analyst:
         return []
 
     def hypothesize(self, case: CaseFile) -> list[Lead]:
+        kinds = modules_of("inquest.agent.analyst.kinds")
         leads = [
             lead.model_copy(update={"parent": parent.id if parent else None})
             for parent in (None, *case.unexplained)
-            for kind in modules_of("inquest.agent.analyst.kinds")
+            for kind in kinds
             for lead in kind.leads(case, parent)
         ]
+        # A kind that knows of a symptom, as runbooks do, adds to the leads of others.
+        for amend in (kind.amend for kind in kinds if hasattr(kind, "amend")):
+            leads = [amend(case, lead) for lead in leads]
         # One finding is one hypothesis, however many kinds or patterns arrive at it.
         strongest: dict[object, Lead] = {}
         for lead in sorted(leads, key=lambda lead: -lead.strength):

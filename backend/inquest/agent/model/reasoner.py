@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable
 from typing import TypeVar
 
+from inquest.agent.analyst.kinds.memory import recurrence
 from inquest.agent.case import CaseFile
 from inquest.agent.conclusion import CAUSE_STRENGTH, leading_chain
 from inquest.agent.model import fixing, reproducing
@@ -168,7 +169,7 @@ class ModelReasoner:
         """The model explores in the first round, and once more if what it proposed fell. Others only ask "why?"."""
         rounds = case.round - case.rounds_before_hint
         was_wrong = any(hypothesis.origin == "model" for hypothesis in case.hypotheses) and not leading_chain(case)
-        return rounds == 1 or (rounds == 2 and was_wrong)
+        return (rounds == 1 and not recurrence(case)) or (rounds == 2 and was_wrong)
 
     def _leads(self, case: CaseFile) -> list[Lead]:
         known = {hypothesis.claim for hypothesis in case.hypotheses}

@@ -11,7 +11,7 @@ from inquest.domain.errors import SourceError
 from inquest.domain.logs import Level
 from inquest.sources.times import format_time, parse_time
 from inquest.tools.live import live_logs
-from inquest.tools.logs import has_logs, log_index
+from inquest.tools.logs import has_logs, log_index, log_survey
 from inquest.tools.tool import ToolResult, tool
 from inquest.tools.workspace import Workspace
 
@@ -19,12 +19,10 @@ from inquest.tools.workspace import Workspace
 @tool("logs", available=has_logs)
 def summarise_logs(workspace: Workspace) -> ToolResult:
     """Log patterns that are new, surging, chronic or gone since the trouble began, traffic shifts and releases."""
-    from inquest.analysis.logs.survey import survey_logs
-
     index = log_index(workspace)
     if not len(index):
         raise SourceError(" ".join(gap.why for gap in index.gaps[:3]) or "The logs hold no records; check the path.")
-    survey = survey_logs(index, workspace.window)
+    survey = log_survey(workspace)
     novelties = Counter(pattern.novelty for pattern in survey.patterns)
     found = ", ".join(f"{count} {novelty}" for novelty, count in novelties.items()) or "none notable"
     return ToolResult(
