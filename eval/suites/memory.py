@@ -30,11 +30,20 @@ def run(options: Options) -> Measurement:
     rows = [_case(name) for name in options.select(_INCIDENTS, quick=["timeouts"])]
     figures = {
         "Recurrences settled in fewer tool calls": ("fewer", "Calls of the second run, the look at memory included."),
-        "Look-alikes not misled": ("not misled", "The known cause is refuted, earns no confidence, and the true one is named."),
+        "Look-alikes not misled": (
+            "not misled",
+            "The known cause is refuted, earns no confidence, and the true one is named.",
+        ),
     }
     return Measurement(
         figures=[
-            Figure(name=name, value=sum(bool(row.values[column]) for row in rows), out_of=len(rows), target=len(rows), method=method)
+            Figure(
+                name=name,
+                value=sum(bool(row.values[column]) for row in rows),
+                out_of=len(rows),
+                target=len(rows),
+                method=method,
+            )
             for name, (column, method) in figures.items()
         ],
         cases=rows,
@@ -55,7 +64,11 @@ def _case(name: str) -> CaseRow:
         again, alike = (investigate_logs(Path(home), *lines, config=config) for lines in (trouble, other_trouble))
     verdicts = [[h.verdict for h in report.hypotheses if h.origin == "memory"] for report in (again, alike)]
     is_settled = verdicts[0] == ["supported"] and again.headline == first.headline
-    is_sound = verdicts[1] == ["refuted"] and other_cause in alike.headline and not (alike.confidence and alike.confidence.terms.h)
+    is_sound = (
+        verdicts[1] == ["refuted"]
+        and other_cause in alike.headline
+        and not (alike.confidence and alike.confidence.terms.h)
+    )
     return CaseRow(
         id=name,
         values={
@@ -64,5 +77,6 @@ def _case(name: str) -> CaseRow:
             "fewer": is_settled and again.usage.tool_calls < first.usage.tool_calls,
             "not misled": is_sound,
         },
-        failures=["The recurrence was not recognised."] * (not is_settled) + ["The look-alike misled."] * (not is_sound),
+        failures=["The recurrence was not recognised."] * (not is_settled)
+        + ["The look-alike misled."] * (not is_sound),
     )

@@ -29,9 +29,7 @@ _METHODS = ("hybrid", "full-text", "vectors")
 
 
 def run(options: Options) -> Measurement:
-    if options.quick:
-        return Measurement(figures=[], notes=["Not part of the quick run, since it downloads the embedding model."])
-    parts = options.select(["recall", "speed"])
+    parts = options.select(["recall", "speed"], quick=["recall"])
     measurement = Measurement(
         figures=[],
         notes=[

@@ -1,5 +1,6 @@
 """Confidence: one formula, with the reason for each term."""
 
+from inquest.agent.analyst.kinds.memory import ruled_out
 from inquest.agent.case import CaseFile
 from inquest.agent.conclusion import may_be_in_code
 from inquest.analysis.words import stems
@@ -64,9 +65,10 @@ def _history(case: CaseFile, cause: RootCause) -> tuple[float, str]:
             [cause.summary, *(item.quote for item in case.cited(cause.evidence) if case.source_of(item) != "memory")]
         )
     )
+    unlike = ruled_out(case, cause.commit)
     for past in case.survey.related:
         known = stems(past.cause)
-        if past.confirmed and known and len(known & found) >= len(known) / 2:
+        if past.confirmed and past.id not in unlike and known and len(known & found) >= len(known) / 2:
             return 1, f"The confirmed incident “{past.title}” had this cause."
     return 0, "No confirmed incident had this cause."
 

@@ -15,7 +15,8 @@ def test_markdown_is_cut_at_headings_outside_code():
 
 
 def test_python_is_cut_at_definitions():
-    text = "import os\n\n@cached\ndef load():\n    pass\n\nclass Cart:\n    size = 1\n    def add(self):\n        pass\nX = 1\n"
+    text = "import os\n\n@cached\ndef load():\n    pass\n\n"
+    text += "class Cart:\n    size = 1\n    def add(self):\n        pass\nX = 1\n"
 
     assert outline("a.py", text) == [("", 1, 1), ("load", 3, 5), ("Cart", 7, 8), ("Cart.add", 9, 10), ("", 11, 11)]
 

@@ -25,7 +25,7 @@ def test_notes_and_incidents_are_edited_and_found(open_api, tmp_path):
 
     imported = api.post("/knowledge/incidents", json=POSTMORTEM).json()
     assert "Cause (confirmed): The relay's quota ran out" in found(api, "quota")[0]
-    api.post(f"/knowledge/incidents/{imported['id']}/reject")
+    api.post(f"/knowledge/incidents/{imported['id']}/dismiss")
     assert found(api, "quota") == []
 
     unsolved = investigate_logs(tmp_path)
@@ -71,4 +71,4 @@ def test_the_first_search_is_full_text_and_starts_the_vectors(open_api):
             [],
             "Searched by words only",
         )
-        wait_until(lambda: found(api, "disk") == ["The volume fills on Mondays"])
+        wait_until(lambda: found(api, "disk") == ["The volume fills on Mondays"], "a hybrid result")

@@ -11,7 +11,7 @@ from inquest.service import memory, notes
 from inquest.service.context import open_context
 from inquest.settings.config import load_config
 from inquest.sources.git import run_git
-from tests.support.billing import DESCRIPTION, build_billing
+from tests.support.billing import DESCRIPTION, START, build_billing
 from tests.support.investigating import ENGINEER, ONSET, investigate
 from tests.support.model_server import ModelServer, by_step
 from tests.support.recurrences import confirm, investigate_logs, timeouts
@@ -69,7 +69,9 @@ def test_the_same_error_from_another_commit_is_not_blamed_on_the_old_one(tmp_pat
     billing = build_billing(tmp_path)
     confirm(investigate(incident, **dict(billing.project)))
     run_git(billing.project.repo, "checkout", "-q", billing.culprit)
-    run_git(billing.project.repo, "-c", "user.name=a", "-c", "user.email=a@b", "commit", "--amend", "-m", "Try again")
+    when = {"GIT_COMMITTER_DATE": (START - timedelta(minutes=5)).isoformat()}
+    amend = ["-c", "user.name=a", "-c", "user.email=a@example.com", "commit", "--amend", "-m", "Charge per seat"]
+    run_git(billing.project.repo, *amend, variables=when)
 
     report = investigate(incident, **dict(billing.project))
 

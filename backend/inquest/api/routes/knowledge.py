@@ -81,7 +81,7 @@ def confirm_memory(user: Responder, context: Ctx, entry_id: str, body: Confirmat
     return memory.confirm(context, user, entry_id, body.cause, body.fix)
 
 
-@router.post("/incidents/{entry_id}/reject")
+@router.post("/incidents/{entry_id}/dismiss")
 def reject_memory(user: Responder, context: Ctx, entry_id: str) -> MemoryEntry:
     return memory.reject(context, user, entry_id)
 

@@ -53,14 +53,12 @@ def survey_docs(workspace: Workspace) -> ToolResult:
 
     database, shelves = store(workspace), docs_shelves(workspace.project)
     gaps = _refresh(workspace, shelves)
-    symptoms: dict[str | None, str] = {
-        pattern.id: sign_of(pattern).text for pattern in troubling_patterns(workspace)[:_PATTERNS_LOOKED_UP]
-    }
     survey, cited = DocumentSurvey(), {}
-    for pattern, symptom in (symptoms | {None: workspace.incident.description}).items():
-        for passage in passages_about(database, shelves, symptom):
+    for pattern, wordings in _wordings(workspace).items():
+        found_for = {p.path: p for wording in wordings for p in passages_about(database, shelves, wording)}
+        for passage in list(found_for.values())[:2]:
             cited[passage.citation] = passage
-            quote = best_sentence(passage, symptom)
+            quote = best_sentence(passage, " ".join(wordings))
             survey.matches.append(
                 DocumentMatch(pattern=pattern, citation=passage.citation, title=passage.title, quote=quote)
             )
@@ -98,6 +96,15 @@ def survey_memory(workspace: Workspace) -> ToolResult:
     summary = f"Similar incidents: {len(survey.related)}; notes that apply: {len(survey.notes)}"
     how_to_see = shlex.join(["inquest", "search", "--", _one_line(workspace.incident.description)[:200]])
     return ToolResult("\n".join([summary, *lines]), summary, how_to_see, "ok" if lines else "empty", survey)
+
+
+def _wordings(workspace: Workspace) -> dict[str | None, list[str]]:
+    """By log pattern. A runbook may give an error in general, or with the host and path that a record names."""
+    logged: dict[str | None, list[str]] = {
+        pattern.id: list(dict.fromkeys([sign_of(pattern).text, pattern.example.message.partition("\n")[0][:300]]))
+        for pattern in troubling_patterns(workspace)[:_PATTERNS_LOOKED_UP]
+    }
+    return logged | {None: [workspace.incident.description]}
 
 
 def _situation(workspace: Workspace) -> Situation:

@@ -14,12 +14,19 @@ export function Notes({ project }: { project: string }) {
     queryKey: ["knowledge", "notes", project],
     queryFn: () => unwrap(api.GET("/api/knowledge/notes", { params })),
   });
-  const add = useKnowledgeChange((text: string) => unwrap(api.POST("/api/knowledge/notes", { params, body: { text } })));
+  const add = useKnowledgeChange((text: string) =>
+    unwrap(api.POST("/api/knowledge/notes", { params, body: { text } })),
+  );
   const mayEdit = useMay("responder", project);
   return (
     <>
       {mayEdit && (
-        <Composer label="New note" placeholder="CPU is high at 21:00 because of the campaign" action="Add note" sender={add} />
+        <Composer
+          label="New note"
+          placeholder="CPU is high at 21:00 because of the campaign"
+          action="Add note"
+          sender={add}
+        />
       )}
       <Loaded query={notes}>
         {({ items }) =>
@@ -56,13 +63,19 @@ function Note({ note, mayEdit }: { note: Schemas["Note"]; mayEdit: boolean }) {
       ) : (
         <>
           <p className="wrap">{note.text}</p>
-          <p className="muted small">{[note.author, moment(note.updated_at), note.service].filter(Boolean).join(" · ")}</p>
+          <p className="muted small">
+            {[note.author, moment(note.updated_at), note.service].filter(Boolean).join(" · ")}
+          </p>
           {mayEdit && (
             <div className="row">
               <button className="button" onClick={() => setEditing(true)}>
                 Edit
               </button>
-              <button className="button" disabled={remove.isPending} onClick={() => window.confirm("Remove this note?") && remove.mutate()}>
+              <button
+                className="button"
+                disabled={remove.isPending}
+                onClick={() => window.confirm("Remove this note?") && remove.mutate()}
+              >
                 Remove
               </button>
             </div>

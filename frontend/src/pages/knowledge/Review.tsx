@@ -22,7 +22,7 @@ export function Review({ entry }: { entry: Entry }) {
     unwrap(api.POST("/api/knowledge/incidents/{entry_id}/confirm", { params, body })),
   );
   const correct = useKnowledgeChange((body: Record<"cause" | "fix", string>) => confirm.mutateAsync(body));
-  const reject = useKnowledgeChange(() => unwrap(api.POST("/api/knowledge/incidents/{entry_id}/reject", { params })));
+  const reject = useKnowledgeChange(() => unwrap(api.POST("/api/knowledge/incidents/{entry_id}/dismiss", { params })));
   if (!useMay("responder", entry.project)) return null;
   if (isCorrecting)
     return (

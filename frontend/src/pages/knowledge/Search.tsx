@@ -25,7 +25,12 @@ export function Search({ project }: { project: string }) {
           setQuery(asked);
         }}
       >
-        <input name="q" type="search" aria-label="Search" placeholder="A question, an error, or a name such as DB_POOL_SIZE" />
+        <input
+          name="q"
+          type="search"
+          aria-label="Search"
+          placeholder="A question, an error, or a name such as DB_POOL_SIZE"
+        />
         <button className="button">Search</button>
       </form>
       {q && (

@@ -22,7 +22,13 @@ export function TextForm<Name extends string>({ fields, action, sender, close }:
       {fields.map(({ name, label, value, optional, short }, index) => (
         <label key={name} className="field">
           {optional ? `${label} (optional)` : label}
-          <textarea name={name} rows={short ? 1 : 3} defaultValue={value ?? ""} required={!optional} autoFocus={index === 0} />
+          <textarea
+            name={name}
+            rows={short ? 1 : 3}
+            defaultValue={value ?? ""}
+            required={!optional}
+            autoFocus={index === 0}
+          />
         </label>
       ))}
       <div className="row">

@@ -53,6 +53,11 @@ def recurrence(case: CaseFile) -> Recalled | None:
     return None if case.hints else next((past for past in settled if not past.entry.signature.commit), None)
 
 
+def ruled_out(case: CaseFile, commit: str | None) -> set[str]:
+    """The confirmed incidents that cannot vouch for a cause with this commit, however alike their words."""
+    return {past.entry.id for past in _confirmed(case) if _misfit(case, past) or past.entry.signature.commit != commit}
+
+
 def _confirmed(case: CaseFile) -> list[Recalled]:
     survey = case.survey.findings_of(_TOOL, MemorySurvey)
     return survey.confirmed if survey else []
