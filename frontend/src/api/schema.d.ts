@@ -372,6 +372,143 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/knowledge/incidents": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Memory
+         * @description Newest first.
+         */
+        get: operations["list_memory"];
+        put?: never;
+        /**
+         * Import Postmortem
+         * @description Remembers an incident that was never investigated here, as confirmed.
+         */
+        post: operations["import_postmortem"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/knowledge/incidents/{entry_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Memory
+         * @description An investigation's entry has the investigation's id.
+         */
+        get: operations["get_memory"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/knowledge/incidents/{entry_id}/confirm": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Confirm Memory
+         * @description With a cause or a fix, corrects the entry as well.
+         */
+        post: operations["confirm_memory"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/knowledge/incidents/{entry_id}/dismiss": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Reject Memory */
+        post: operations["reject_memory"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/knowledge/notes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Notes */
+        get: operations["list_notes"];
+        put?: never;
+        /** Add Note */
+        post: operations["add_note"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/knowledge/notes/{note_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Edit Note */
+        put: operations["edit_note"];
+        post?: never;
+        /** Remove Note */
+        delete: operations["remove_note"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/knowledge/search": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Search Knowledge
+         * @description Docs, code, issues, past incidents and notes, best first.
+         */
+        get: operations["search_knowledge"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/metrics": {
         parameters: {
             query?: never;
@@ -746,6 +883,13 @@ export interface components {
             /** Score */
             score: number;
             terms: components["schemas"]["Terms"];
+        };
+        /** Confirmation */
+        Confirmation: {
+            /** Cause */
+            cause?: string | null;
+            /** Fix */
+            fix?: string | null;
         };
         /**
          * Coverage
@@ -1306,6 +1450,90 @@ export interface components {
              */
             type: "lab";
         };
+        /** MemoryEntries */
+        MemoryEntries: {
+            /** Items */
+            items: components["schemas"]["MemoryEntry"][];
+            /** Total */
+            total: number;
+        };
+        /** MemoryEntry */
+        MemoryEntry: {
+            /** Alert */
+            alert: string | null;
+            /**
+             * Cause
+             * @default
+             */
+            cause: string;
+            /**
+             * Fix
+             * @default
+             */
+            fix: string;
+            /** Id */
+            id: string;
+            /**
+             * Is Corrected
+             * @default false
+             */
+            is_corrected: boolean;
+            /**
+             * Occurred At
+             * Format: date-time
+             */
+            occurred_at: string;
+            /**
+             * Origin
+             * @default investigation
+             * @enum {string}
+             */
+            origin: "investigation" | "postmortem";
+            /**
+             * Path
+             * @default []
+             */
+            path: string[];
+            /** Project */
+            project: string;
+            /**
+             * Related
+             * @default []
+             */
+            related: string[];
+            /**
+             * Review
+             * @default unconfirmed
+             * @enum {string}
+             */
+            review: "unconfirmed" | "confirmed" | "rejected";
+            /** Reviewed By */
+            reviewed_by: string | null;
+            /** Service */
+            service: string | null;
+            /**
+             * @default {
+             *       "kind": "other",
+             *       "names": [],
+             *       "signs": [],
+             *       "symptoms": [],
+             *       "tied_commits": []
+             *     }
+             */
+            signature: components["schemas"]["Signature"];
+            /**
+             * Symptom
+             * @default
+             */
+            symptom: string;
+            /** Title */
+            title: string;
+            /**
+             * Version
+             * @default 0
+             */
+            version: number;
+        };
         /** ModelUsed */
         ModelUsed: {
             /** Completion Tokens */
@@ -1343,6 +1571,31 @@ export interface components {
              */
             uploads?: string[];
         };
+        /** Note */
+        Note: {
+            /** Author */
+            author: string;
+            /** Id */
+            id: string;
+            /** Project */
+            project: string;
+            /** Service */
+            service: string | null;
+            /** Text */
+            text: string;
+            /**
+             * Updated At
+             * Format: date-time
+             */
+            updated_at: string;
+        };
+        /** NoteText */
+        NoteText: {
+            /** Service */
+            service?: string | null;
+            /** Text */
+            text: string;
+        };
         /** Noted */
         Noted: {
             /** Text */
@@ -1352,6 +1605,11 @@ export interface components {
              * @enum {string}
              */
             type: "note";
+        };
+        /** Notes */
+        Notes: {
+            /** Items */
+            items: components["schemas"]["Note"][];
         };
         /**
          * Offer
@@ -1407,6 +1665,26 @@ export interface components {
             direct: boolean;
             /** Name */
             name: string;
+        };
+        /** Passage */
+        Passage: {
+            /** Commit */
+            commit: string | null;
+            /** First Line */
+            first_line: number;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "doc" | "code" | "issue" | "incident" | "note";
+            /** Last Line */
+            last_line: number;
+            /** Path */
+            path: string;
+            /** Text */
+            text: string;
+            /** Title */
+            title: string;
         };
         /** Patch */
         Patch: {
@@ -1464,6 +1742,24 @@ export interface components {
              * @enum {string}
              */
             type: "plan";
+        };
+        /** Postmortem */
+        Postmortem: {
+            /** Cause */
+            cause: string;
+            /**
+             * Fix
+             * @default
+             */
+            fix?: string;
+            /** Project */
+            project?: string | null;
+            /** Service */
+            service?: string | null;
+            /** Symptom */
+            symptom: string;
+            /** Title */
+            title: string;
         };
         /** Problem */
         Problem: {
@@ -1799,6 +2095,26 @@ export interface components {
             /** Summary */
             summary: string;
         };
+        /** SearchResult */
+        SearchResult: {
+            /**
+             * Gaps
+             * @default []
+             */
+            gaps: components["schemas"]["Gap"][];
+            /**
+             * Is Reranked
+             * @default false
+             */
+            is_reranked: boolean;
+            /**
+             * Method
+             * @enum {string}
+             */
+            method: "hybrid" | "full-text";
+            /** Passages */
+            passages: components["schemas"]["Passage"][];
+        };
         /** Sentence */
         Sentence: {
             /**
@@ -1856,6 +2172,61 @@ export interface components {
             /** Oidc */
             oidc: boolean;
             user: components["schemas"]["User"] | null;
+        };
+        /**
+         * Sign
+         * @description A failure, less what differs from one record to the next.
+         */
+        Sign: {
+            /**
+             * Error Type
+             * @default
+             */
+            error_type: string;
+            /**
+             * Place
+             * @default
+             */
+            place: string;
+            /**
+             * Source
+             * @default logs
+             * @enum {string}
+             */
+            source: "logs" | "traffic" | "telemetry";
+            /** Text */
+            text: string;
+        };
+        /** Signature */
+        Signature: {
+            /** Commit */
+            commit: string | null;
+            /**
+             * Kind
+             * @default other
+             * @enum {string}
+             */
+            kind: "change" | "dependency" | "resource" | "traffic" | "service" | "other";
+            /**
+             * Names
+             * @default []
+             */
+            names: string[];
+            /**
+             * Signs
+             * @default []
+             */
+            signs: components["schemas"]["Sign"][];
+            /**
+             * Symptoms
+             * @default []
+             */
+            symptoms: components["schemas"]["Sign"][];
+            /**
+             * Tied Commits
+             * @default []
+             */
+            tied_commits: string[];
         };
         /** Started */
         Started: {
@@ -3122,6 +3493,421 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["StoredEvent"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_memory: {
+        parameters: {
+            query?: {
+                project?: string | null;
+                limit?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MemoryEntries"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    import_postmortem: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Postmortem"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MemoryEntry"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_memory: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                entry_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MemoryEntry"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    confirm_memory: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                entry_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Confirmation"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MemoryEntry"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    reject_memory: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                entry_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["MemoryEntry"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_notes: {
+        parameters: {
+            query?: {
+                project?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Notes"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    add_note: {
+        parameters: {
+            query?: {
+                project?: string | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NoteText"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Note"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    edit_note: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                note_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NoteText"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Note"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    remove_note: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                note_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    search_knowledge: {
+        parameters: {
+            query: {
+                q: string;
+                project?: string | null;
+                kind?: ("doc" | "code" | "issue" | "incident" | "note") | null;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SearchResult"];
                 };
             };
             /** @description Client Error */
