@@ -9,7 +9,7 @@ from inquest.lab.replay.advice import advice_for
 from inquest.lab.replay.code import Code
 from inquest.lab.replay.finder import Finder
 from inquest.lab.replay.leads import Leads
-from inquest.sources.git import GitRepository
+from inquest.lab.replay.revisions import earlier_revisions
 from inquest.tools.lab import laboratory
 from inquest.tools.logs import has_logs, log_index
 from inquest.tools.repository import repository
@@ -31,22 +31,8 @@ def find_reproduction(
     def say(message: str) -> None:
         workspace.emit(LabProgress(stage="reproduce", message=mask(message)))
 
-    healthy = _before_the_trouble(code.repository, lab.revision, suspects, healthy_revision)
-    replay = Finder(lab, code, description, healthy, say).find(leads)
+    earlier = earlier_revisions(code.repository, lab.revision, suspects, healthy_revision)
+    replay = Finder(lab, code, description, earlier, say).find(leads)
     if replay.reproduction is None:
         replay.advice = advice_for(leads, has_logs(workspace))
     return replay
-
-
-def _before_the_trouble(repo: GitRepository, deployed: str, suspects: list[Suspect], named: str | None) -> list[str]:
-    """The last release; then the parent of the best suspect and that of the oldest, where they are older still."""
-    commits = [suspect.commit for suspect in suspects if suspect.commit][:5]
-    parents = [parent for commit in commits if (parent := repo.resolve(f"{commit}^"))]
-    depth = {parent: int(repo.text("rev-list", "--count", f"{parent}..{deployed}", "--")) for parent in parents}
-    oldest = sorted(parents, key=depth.__getitem__)[-1:]
-    chosen: list[str] = []
-    for revision in filter(None, [named and repo.resolve(named), *parents[:1], *oldest]):
-        is_older = not chosen or not repo.is_ancestor(chosen[-1], revision)
-        if revision != deployed and is_older and repo.is_ancestor(revision, deployed):
-            chosen.append(revision)
-    return chosen

@@ -40,7 +40,7 @@ class Code:
     def writer_of(self, phrases: list[str], revision: str | None = None) -> tuple[Place, str] | None:
         """The function whose source holds a message's words, and the longest run of them that it holds."""
         runs = {run.strip() for phrase in phrases for run in _runs(phrase)}
-        wanted = sorted((run for run in runs if len(run) >= 8), key=len, reverse=True)[:40]
+        wanted = sorted((run for run in runs if len(run) >= 8), key=len, reverse=True)[:150]
         if not wanted:
             return None
         patterns = [part for run in wanted for part in ("-e", run)]
@@ -60,7 +60,11 @@ class Code:
         for run in wanted:
             for name, line, text in rows:
                 path = name.partition(":")[2]
-                if run in text and re.search(r"""["']""", text) and not is_test_path(path):
+                if (
+                    re.search(rf"""^[^#]*["'].*{re.escape(run)}""", text)
+                    and '"""' not in text
+                    and not is_test_path(path)
+                ):
                     return Place(
                         path.removeprefix(self.prefix), _function_at(self.text(path, revision), int(line))
                     ), run
@@ -93,11 +97,10 @@ class Code:
 
 
 def _runs(phrase: str) -> list[str]:
-    """A template may keep a value that never varied, so the source holds only its start or its end."""
-    words = phrase.split(" ")[:16]
-    return [
-        " ".join(part) for cut in range(len(words)) for part in (words[: cut + 1], words[cut:]) if len(part) > 1
-    ] or words
+    """A message is put together from several strings and values, so the source holds only some run of its words."""
+    words = phrase.split(" ")[:12]
+    runs = [" ".join(words[start:end]) for start in range(len(words)) for end in range(start + 2, len(words) + 1)]
+    return runs or words
 
 
 def _function_at(source: str, line: int) -> str:

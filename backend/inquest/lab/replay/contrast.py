@@ -126,7 +126,9 @@ def _equals(expression: str, value: Any) -> str:
 
 
 def _label(expression: str) -> str:
-    names = [name for name in re.findall(r"[A-Za-z_]\w*", expression) if name not in ("json", "get_json", "value")]
+    names = [
+        name for name in re.findall(r"[A-Za-z_]\w*", expression) if name not in ("json", "get_json", "value", "decode")
+    ]
     if expression.startswith("sum("):
         return "the number that fail" if ">= 500" in expression else "the number that succeed"
     return f"the number of {names[-1]}" if expression.startswith("len(") else names[-1] if names else expression

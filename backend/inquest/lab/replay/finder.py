@@ -16,21 +16,20 @@ from inquest.lab.replay.probe.clues import Lead
 from inquest.lab.replay.probe.job import Job
 from inquest.lab.replay.probe.script import Trial
 from inquest.lab.replay.prober import Prober
+from inquest.lab.replay.revisions import Earlier
 from inquest.lab.replay.samples import with_samples_named
 from inquest.lab.replay.witnesses import Witnesses
 from inquest.lab.replay.writing import stem_for, write_test
 
 MAX_CONFIRMATIONS = 5
 MAX_NOTES = 8
-_STEPS_BACK = (10, 40, 160)
 
 
 class Finder:
     def __init__(
-        self, laboratory: Laboratory, code: Code, description: str, healthy: list[str], say: Callable[[str], None]
+        self, laboratory: Laboratory, code: Code, description: str, earlier: Earlier, say: Callable[[str], None]
     ) -> None:
-        """`healthy` holds the revisions from just before the trouble, the likeliest first."""
-        self._lab, self._code, self._healthy, self._say = laboratory, code, healthy, say
+        self._lab, self._code, self._earlier, self._say = laboratory, code, earlier, say
         self._prober = Prober(laboratory)
         self._description = description
         self._witnesses = Witnesses(self._prober, code)
@@ -67,8 +66,8 @@ class Finder:
 
     def _search(self, leads: list[Lead], is_thorough: bool) -> tuple[list[Trial], int]:
         self._say(f"Replaying what the logs show: {leads[0].title}")
-        manifests = self._code.manifests()
-        has_changed = bool(manifests and self._healthy) and self._code.settings_changed_since(self._healthy[:2][-1])
+        manifests, near = self._code.manifests(), self._earlier.near
+        has_changed = bool(manifests and near) and self._code.settings_changed_since(near[-1])
         answer = self._prober.ask(Job(self._prober.folder, leads, manifests, has_changed, is_thorough))
         for index, lead in enumerate(leads[: answer.searched]):
             if lead.kind == "silent":
@@ -82,11 +81,13 @@ class Finder:
 
     def _judged(self, trials: list[Trial], leads: list[Lead], weaker: list[Finding]) -> Iterator[Finding]:
         hits = [trial for trial in trials if trial.is_hit]
-        # A crash may be old and only now triggered. But the further back, the more differences are intended.
-        crashes = [trial for trial in hits if leads[trial.lead].is_central and leads[trial.lead].kind == "exception"]
-        rounds = [(revision, trials) for revision in self._healthy[:1]]
-        rounds += [(revision, hits or trials) for revision in self._healthy[1:2]]
-        for revision, chosen in [*rounds, *((revision, crashes) for revision in self._older(bool(crashes)))]:
+        # A crash may be old and only now triggered. Any other behaviour that the last release shared is no news.
+        old = [hit for hit in hits if _may_be_old(leads[hit.lead], self._earlier)]
+        rounds = [
+            *((revision, trials) for revision in self._earlier.near),
+            *((each, old) for each in self._earlier.far),
+        ]
+        for revision, chosen in rounds:
             if chosen:
                 self._say(f"Comparing with revision {revision[:7]}")
                 found = self._judge.against(revision, chosen, leads)
@@ -99,18 +100,8 @@ class Finder:
         ]
         weaker += latent(hits, leads)
 
-    def _older(self, is_wanted: bool) -> list[str]:
-        if not is_wanted:
-            return []
-        start = self._healthy[-1] if self._healthy else self._code.revision
-        history = self._code.repository.text(
-            "rev-list", "--first-parent", f"-{_STEPS_BACK[-1] + 1}", start, "--"
-        ).split()
-        steps = [1, 3] * (not self._healthy) + [min(step, len(history) * 3 // 4) for step in _STEPS_BACK]
-        return list(dict.fromkeys([*self._healthy[2:], *(history[step] for step in steps if 0 < step < len(history))]))
-
     def _dropped_tests(self, leads: list[Lead]) -> list[Finding]:
-        found = (self._witnesses.dropped(revision, leads, self._description) for revision in self._healthy[:2])
+        found = (self._witnesses.dropped(revision, leads, self._description) for revision in self._earlier.near)
         return next(filter(None, found), [])
 
     def _confirmed(self, finding: Finding) -> Replay | None:
@@ -133,3 +124,7 @@ class Finder:
                 return Replay(reproduction=reproduction, run=red, healthy_revision=finding.healthy, pattern=pattern)
         self._tried.append(f"Seen once, but not as a test of its own ({red.reason or 'it passed'}): {finding.summary}")
         return None
+
+
+def _may_be_old(lead: Lead, earlier: Earlier) -> bool:
+    return lead.is_central and (lead.kind == "exception" or not (earlier.has_release or lead.is_familiar))

@@ -118,8 +118,9 @@ class Leads:
         occurrences = [traffic.occurrence(at, each) for at, each in located[:40]]
         lead.occurrences = _diverse(occurrences, OCCURRENCES_OF_A_SYMPTOM) or [Occurrence()]
         requests = [each.request for each in occurrences if each.request]
-        if not lead.places and not requests:
+        if not (lead.places or requests or (not stack and any(each.payloads for each in occurrences))):
             return None
+        lead.is_familiar = pattern.novelty == "surging"
         lead.pattern, lead.topics = pattern.id, topics_of(f"{lead.title} {line}")
         lead.background = traffic.background(located[0][0]) if located and "exhausted" in lead.topics else []
         is_met = any((request.status or 500) >= 400 for request in requests) or not requests
@@ -140,7 +141,9 @@ class Leads:
                 "slowdown", f"{example.endpoint} became slow", None, True, occurrences=occurrences[:1], topics=["slow"]
             )
         title = f"{example.endpoint} answers {example.status}"
-        return Lead("status", title, None, True, occurrences=_diverse(occurrences, OCCURRENCES_OF_A_SYMPTOM))
+        return Lead(
+            "status", title, None, True, shift.before > 0, occurrences=_diverse(occurrences, OCCURRENCES_OF_A_SYMPTOM)
+        )
 
     def _like(self, example: Request, shift: TrafficShift) -> Iterator[int]:
         for position, unit in enumerate(self._traffic.units):

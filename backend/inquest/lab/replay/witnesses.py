@@ -38,19 +38,21 @@ class Witnesses:
 
     def demanding(self, finding: Finding, contrast: Contrast, lead: Lead, revision: str) -> Donor | None:
         """A test that came with the change and demands the very behaviour in question. Nobody intends a crash."""
-        if lead.kind == "exception" or contrast.deployed.crashed:
+        if lead.kind == "exception" or (contrast.deployed.status or 0) >= 500:
             return None
         keys = {key for check in finding.checks for key in re.findall(r"[A-Za-z_]\w\w+", check.subject)} - _NOT_KEYS
         keys |= {str(contrast.deployed.status)} - {str(contrast.healthy.status)}
+        raised = [failure.types[0] for failure in contrast.deployed.failures if failure.escaped]
         tests = [
             test
             for test in self.since(revision).added()
             if any(key in test.assertions for key in keys)
             or shared_words(" ".join(keys), f"{test.name} {test.assertions}")
             or lead.is_said_by(test.text)
+            or any(name in test.text for name in raised)
         ][:MAX_TESTS]
         now = zip(tests, self._runs_of(tests, None), strict=True)
-        alike = [test for test, seen in now if not seen.crashed and _behaves_alike(seen, contrast, lead)]
+        alike = [test for test, seen in now if not seen.crashed and _behaves_alike(test, seen, contrast, lead)]
         then = zip(alike, self._runs_of(alike, revision), strict=True)
         return next((test for test, seen in then if seen.crashed), None)
 
@@ -75,7 +77,18 @@ def _fails_its_check(seen: Observation) -> bool:
     return failure is not None and failure.types[0] in ("AssertionError", "Failed") and not is_gone
 
 
-def _behaves_alike(test: Observation, contrast: Contrast, lead: Lead) -> bool:
+def _behaves_alike(test: Donor, seen: Observation, contrast: Contrast, lead: Lead) -> bool:
+    if contrast.deployed.crashed:
+        # The test catches what is raised, so only its input can say that it means the same refusal.
+        return any(value in lead.title.split() for value in re.findall(r"""["']([^"'\s]+)["']""", test.text))
     if contrast.deployed.shows(lead) and lead.kind == "message":
-        return test.shows(lead)
-    return bool(set(test.reached) & set(contrast.deployed.reached))
+        return seen.shows(lead)
+    if lead.kind == "status":
+        return any(each.request.status == contrast.deployed.status for each in seen.exchanges[-1:]) and _shares_code(
+            seen, contrast
+        )
+    return _shares_code(seen, contrast)
+
+
+def _shares_code(seen: Observation, contrast: Contrast) -> bool:
+    return bool({name for name in seen.reached if name[0] != "<"} & set(contrast.deployed.reached))

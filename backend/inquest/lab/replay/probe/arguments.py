@@ -8,7 +8,7 @@ from typing import Any
 from .clues import words_of
 from .handlers import guess
 from .literals import Code, call, literal
-from .project import class_named, fixture_names, product_modules
+from .project import class_having, class_named, fixture_names, product_modules
 from .reprs import MISSING, imports_for
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
@@ -82,6 +82,7 @@ class Draft:
         if annotation in _PLAIN_TYPES:
             self.is_guessed = True
             return guess(name, _PLAIN_TYPES[annotation])
+        kind = kind or class_having(set(re.findall(rf"\b{name}\.(\w+)", function_text)))
         built = self.instance(kind or name.title().replace("_", ""), depth)
         return self._stand_in() if built is MISSING else built
 

@@ -9,7 +9,7 @@ from .arguments import Draft, Function
 from .clues import Lead, Occurrence, Place
 from .literals import Code, call, literal
 from .payloads import variations, without_secrets
-from .project import Module, product_modules
+from .project import Module, functions, parameters_of, product_modules
 from .reprs import MISSING, revived
 from .script import Script, Stage
 
@@ -30,10 +30,20 @@ def calls(lead: Lead, occurrence: Occurrence, folder: str) -> Iterator[tuple[lis
         commands = [occurrence.argv, occurrence.argv[1:]] if occurrence.argv else [[]]
         drafts = [Draft(folder, without_secrets(values, None), each, argv) for each in payloads for argv in commands]
         logged = [_script(*found, draft, False) for draft in drafts]
-        varied = [
-            _script(*found, Draft(folder, {}, each, []), True) for each in variations(payloads[0], lead, occurrence)
-        ]
+        guesses = variations(payloads[0], lead, occurrence) if occurrence is lead.occurrences[0] else []
+        varied = [_script(*found, Draft(folder, {}, each, []), True) for each in guesses]
         yield [each for index, each in enumerate(logged) if each not in logged[:index]], varied
+
+
+def handlers_of(occurrence: Occurrence) -> list[Place]:
+    """The function whose parameters are a logged payload's keys: a dispatcher logs the job, and that one does it."""
+    keys = [set(payload) for payload in occurrence.payloads[:1] if isinstance(payload, dict)]
+    takers = [
+        (len(parameters_of(node)), Place(module.path.as_posix(), node.name))
+        for module, node in (functions() if keys else ())
+        if keys[0] <= set(parameters_of(node)) and node.name != "__init__"
+    ]
+    return [place for _, place in sorted(takers, key=lambda each: each[0])[:1]]
 
 
 def _script(module: Module, owner: ast.ClassDef | None, function: Function, draft: Draft, is_invented: bool) -> Script:
@@ -64,9 +74,7 @@ def _script(module: Module, owner: ast.ClassDef | None, function: Function, draf
             watched += [made.source] if made.source != owner.name else []
             target = f"{made.source}.{function.name}"
         keywords = draft.arguments(function)
-        leading = [
-            each.arg for each in [*function.args.posonlyargs, *function.args.args] if each.arg not in ("self", "cls")
-        ]
+        leading = parameters_of(function)
         count = next((index for index, name in enumerate(leading) if name not in keywords), len(leading))
         positional = [keywords.pop(name) for name in leading[:count]]
         expression = target if "property" in decorators else call(target, positional, keywords)

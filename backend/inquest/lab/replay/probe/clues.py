@@ -66,6 +66,8 @@ class Lead:
     pattern: str | None = None
     is_central: bool = False
     """Users meet it, or the engineer describes it. Other errors may be old noise that the baseline happens to lack."""
+    is_familiar: bool = False
+    """It happened before the trouble too, only less often."""
     error_type: str = ""
     error_message: str = ""
     phrases: list[str] = field(default_factory=list)

@@ -55,6 +55,9 @@ class Conversation:
 
     def settle(self, request: Request, depth: int = 0) -> tuple[Step, Observation]:
         step = self._bound(self._draft(request))
+        if request.status == 404 and self.lead.kind == "status" and not depth:
+            # Any id from production would give this answer, and prove nothing.
+            step = next(self._with_other_ids(step, request, depth), step)
         seen = self.runner.one(self.script([step]))
         for repaired in self._repairs(request, depth):
             if self.is_settled(seen, request) or not seen.ran:

@@ -93,9 +93,9 @@ def _statements(module: Module, body: list[ast.stmt]) -> Iterator[Statement]:
             yield from _statements(module, node.body)
         elif not _is_docstring(node):
             subject = _subject(node)
-            source = subject and (ast.get_source_segment(module.text, subject) or "")
-            is_plain = source and "\n" not in source
-            yield Statement(module.source_of(node), source if is_plain else subject and ast.unparse(subject))  # type: ignore[arg-type]
+            written = ast.get_source_segment(module.text, subject) if subject else None
+            checked = written if written and "\n" not in written else ast.unparse(subject) if subject else None
+            yield Statement(module.source_of(node), checked)
 
 
 def _last_step(body: list[ast.stmt]) -> ast.stmt | None:
@@ -103,14 +103,17 @@ def _last_step(body: list[ast.stmt]) -> ast.stmt | None:
 
 
 def _subject(node: ast.stmt) -> ast.expr | None:
-    if isinstance(node, ast.Assert):
-        is_equation = isinstance(node.test, ast.Compare) and isinstance(node.test.ops[0], ast.Eq | ast.Is)
-        return node.test.left if is_equation else node.test  # type: ignore[attr-defined]
-    if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
-        function = node.value.func
-        if isinstance(function, ast.Attribute) and function.attr.startswith("assert"):
-            is_own = ast.unparse(function.value) == "self" and node.value.args
-            return node.value.args[0] if is_own else ast.Attribute(function.value, "call_count")
+    match node:
+        case ast.Assert(test=ast.Compare(left=ast.Constant(), comparators=[subject])):
+            return subject
+        case ast.Assert(test=ast.Compare(left=subject, ops=[ast.Eq() | ast.Is()])) | ast.Assert(test=subject):
+            return subject
+        case ast.Expr(value=ast.Call(func=ast.Attribute(value=owner, attr=name), args=given)) if name.startswith(
+            "assert"
+        ):
+            if ast.unparse(owner) != "self" or not given:
+                return ast.Attribute(owner, "call_count")
+            return next((each for each in given if not isinstance(each, ast.Constant)), given[0])
     return None
 
 

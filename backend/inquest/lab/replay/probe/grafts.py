@@ -2,6 +2,7 @@
 
 import ast
 import contextlib
+import dataclasses
 import re
 import textwrap
 from collections.abc import Iterator
@@ -9,9 +10,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from .clues import Lead, Occurrence, is_id_key
-from .donors import Donor
+from .donors import Donor, Statement
 from .literals import WIDTH, Code, call, literal
 from .payloads import overlaid, positions, variations, without_secrets
+from .project import functions, parameters_of
 from .script import Script
 
 
@@ -25,7 +27,7 @@ class Site:
 
 
 def grafts(donor: Donor, lead: Lead, occurrence: Occurrence, subject: str) -> tuple[list[Script], list[Script]]:
-    """Scripts with what was logged, and scripts with variations of it."""
+    """Scripts with what was logged, and for the first occurrence, scripts with variations of it."""
     payloads = [*([occurrence.request.body] if occurrence.request else []), *occurrence.payloads]
     parts = [part for payload in payloads for part in (payload, *(item for _, item in positions(payload)))]
     wholes = [part for part in parts if isinstance(part, dict) and part]
@@ -40,20 +42,25 @@ def grafts(donor: Donor, lead: Lead, occurrence: Occurrence, subject: str) -> tu
         if isinstance(site.node, ast.List) and occurrence.argv:
             options = [occurrence.argv, occurrence.argv[1:]]
         logged += [_script(donor, site, each, subject, False) for each in options if each != site.value]
-        varied += [_script(donor, site, each, subject, True) for each in variations(options[0], lead, occurrence)]
+        varied += (
+            []
+            if occurrence is not lead.occurrences[0]
+            else [_script(donor, site, each, subject, True) for each in variations(options[0], lead, occurrence)]
+        )
     return logged, varied
 
 
 def unchanged(donor: Donor, subject: str) -> Script:
     """The test's own steps, with its assertions turned into observations."""
-    steps = [index for index, statement in enumerate(donor.statements) if statement.subject is None]
-    return _from(donor, [statement.source for statement in donor.statements], steps[-1] if steps else 0, subject, True)
+    steps = [i for i, each in enumerate(donor.statements) if each.subject is None and "aises" not in each.source]
+    return dataclasses.replace(_from(donor, steps[-1] if steps else 0, None, subject), is_invented=True)
 
 
 def _sites(donor: Donor) -> Iterator[Site]:
     for index, statement in enumerate(donor.statements):
         with contextlib.suppress(SyntaxError):
             source = statement.subject or statement.source
+            source = "" if re.match(r"with .*[Rr]aises", source) else source
             for node in ast.walk(ast.parse(source)):
                 value = _value(node, source) if isinstance(node, ast.Dict | ast.List) else _arguments(node, source)
                 is_command = isinstance(value, list) and all(isinstance(item, str) for item in value)
@@ -62,10 +69,10 @@ def _sites(donor: Donor) -> Iterator[Site]:
 
 
 def _arguments(node: ast.AST, source: str) -> dict[Any, Any]:
-    """A call's plain arguments, the positional ones under their index. A call with none is no site."""
+    """A call's plain arguments, the positional ones under their name or index. A call with none is no site."""
     if not isinstance(node, ast.Call) or any(each.arg is None for each in node.keywords):
         return {}
-    given: dict[Any, ast.expr] = dict(enumerate(node.args))
+    given: dict[Any, ast.expr] = dict(zip(_positional_names(node), node.args, strict=False))
     given |= {each.arg: each.value for each in node.keywords}
     values = {
         key: _value(item, source) if isinstance(item, ast.Constant) else _code(item, source)
@@ -73,6 +80,12 @@ def _arguments(node: ast.AST, source: str) -> dict[Any, Any]:
     }
     is_route = any(isinstance(value, str) and value.startswith("/") for value in values.values())
     return values if not is_route and any(not isinstance(value, Code) for value in values.values()) else {}
+
+
+def _positional_names(node: ast.Call) -> list[Any]:
+    called = ast.unparse(node.func).rpartition(".")[2]
+    names = next((parameters_of(function) for _, function in functions() if function.name == called), [])
+    return [*names, *range(len(names), len(node.args))][: len(node.args)]
 
 
 def _value(node: ast.AST, source: str) -> Any:
@@ -114,8 +127,9 @@ def _script(donor: Donor, site: Site, value: Any, subject: str, is_invented: boo
     statement = donor.statements[site.index]
     source, node = statement.subject or statement.source, site.node
     if isinstance(node, ast.Call):
-        positional = [item for key, item in value.items() if isinstance(key, int)]
-        keywords = {key: item for key, item in value.items() if isinstance(key, str) and key.isidentifier()}
+        names = _positional_names(node)
+        positional = [value.get(name) for name in names]
+        keywords = {key: item for key, item in value.items() if key not in names and str(key).isidentifier()}
         text = call(_code(node.func, source).source, positional, keywords)
     else:
         text = literal(value, WIDTH - 4 - node.col_offset)
@@ -124,26 +138,45 @@ def _script(donor: Donor, site: Site, value: Any, subject: str, is_invented: boo
     margin = " " * (len(start) - len(start.lstrip()))
     middle = start[: node.col_offset] + textwrap.indent(text, margin).lstrip().encode() + end[node.end_col_offset :]
     changed = b"\n".join([*lines[: node.lineno - 1], middle, *lines[node.end_lineno :]]).decode()
-    sources = [each.source for each in donor.statements]
-    sources[site.index] = changed
-    return _from(donor, sources, site.index, subject, is_invented)
+    script = _from(_renamed(donor, site, value), site.index, changed, subject)
+    return dataclasses.replace(script, is_invented=is_invented)
 
 
-def _from(donor: Donor, sources: list[str], start: int, subject: str, is_invented: bool) -> Script:
-    setup = [source for source, s in zip(sources[:start], donor.statements, strict=False) if s.subject is None]
+def _renamed(donor: Donor, site: Site, value: Any) -> Donor:
+    """Later statements look the result up under the keys that the test passed in."""
+    new = dict(positions(value))
+    keys = {
+        f"[{literal(old)}]": f"[{literal(new[at])}]"
+        for at, old in positions(site.value)
+        if isinstance(old, str) and at in new
+    }
+
+    def renamed(text: str) -> str:
+        return re.sub(r"""\[(["'])[^"']*\1\]""", lambda key: keys.get(key[0].replace("'", '"'), key[0]), text)
+
+    later = [
+        Statement(renamed(each.source), each.subject and renamed(each.subject))
+        for each in donor.statements[site.index + 1 :]
+    ]
+    return dataclasses.replace(donor, statements=[*donor.statements[: site.index + 1], *later])
+
+
+def _from(donor: Donor, start: int, first: str | None, subject: str) -> Script:
+    """The action begins at `start`, with `first` in place of that statement. Assertions become things to watch."""
+    setup = [each.source for each in donor.statements[:start] if each.subject is None]
     action: list[str] = []
     watched: list[str] = []
     for index, statement in list(enumerate(donor.statements))[start:]:
-        is_grafted = sources[index] != statement.source
-        if statement.subject is None:
-            action.append(sources[index])
-        elif is_grafted or _acts(statement.subject):
-            name = f"result_{len(watched) + 1}" if "result" in donor.text or watched else "result"
-            action.append(f"{name} = {sources[index] if is_grafted else statement.subject}")
-            watched.append(name)
+        source = (first if index == start else None) or statement.subject or statement.source
+        if index > start and re.match(r"with .*[Rr]aises", source):
+            break
+        is_bare_call = index == start and not source.endswith(":") and isinstance(ast.parse(source).body[0], ast.Expr)
+        if is_bare_call or (statement.subject and _acts(source)):
+            watched.append(f"result_{len(watched) + 1}" if "result" in donor.text or watched else "result")
+            action.append(f"{watched[-1]} = {source}")
         else:
-            watched.append(statement.subject)
-    return Script(donor.stage, setup, action, watched, subject, f"as {donor.id} does", is_invented=is_invented)
+            (watched if statement.subject else action).append(source)
+    return Script(donor.stage, setup, action, watched, subject)
 
 
 def _acts(expression: str) -> bool:

@@ -81,6 +81,35 @@ def class_named(name: str) -> tuple[Module, ast.ClassDef] | None:
     return None
 
 
+@cache
+def functions() -> list[tuple[Module, ast.FunctionDef | ast.AsyncFunctionDef]]:
+    """The product's functions and methods."""
+    return [
+        (module, node)
+        for module in product_modules()
+        for outer in module.tree.body
+        for node in (outer.body if isinstance(outer, ast.ClassDef) else [outer])
+        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)
+    ]
+
+
+def parameters_of(function: ast.FunctionDef | ast.AsyncFunctionDef) -> list[str]:
+    """Those that can be given by position."""
+    return [each.arg for each in [*function.args.posonlyargs, *function.args.args] if each.arg not in ("self", "cls")]
+
+
+def class_having(attributes: set[str]) -> str | None:
+    """The one class of the product whose objects have all of these."""
+    names = [
+        node.name
+        for module in product_modules()
+        for node in (module.tree.body if all(name in module.text for name in attributes) else ())
+        if isinstance(node, ast.ClassDef)
+        and attributes <= set(re.findall(r"(?m)(?:self\.|def |^    )(\w+)", ast.unparse(node)))
+    ]
+    return names[0] if attributes and len(names) == 1 else None
+
+
 def header_names() -> list[str]:
     """Strings that look like headers, on lines that speak of them, and FastAPI's `Header` parameters."""
     lines = "\n".join(

@@ -11,7 +11,7 @@ from .conversation import Conversation
 from .literals import Code
 from .payloads import overlaid, positions, replaced, same_key, variations, without_secrets
 from .script import Observation, Script
-from .steps import Harness, Step
+from .steps import Harness, Step, is_row_id
 from .studies import Studies
 
 MAX_ENDPOINTS = 2
@@ -26,8 +26,7 @@ class RequestSearch:
     def run(self) -> Iterator[None]:
         """Pauses after each way, so that the caller can stop once one has worked."""
         endpoints = list(dict.fromkeys(map(_endpoint, self._occurrences)))[:MAX_ENDPOINTS]
-        for endpoint in endpoints:
-            occurrence = next(each for each in self._occurrences if _endpoint(each) == endpoint)
+        for occurrence in [next(each for each in self._occurrences if _endpoint(each) == name) for name in endpoints]:
             settled = self._settle(occurrence)
             yield
             if settled:
@@ -59,7 +58,7 @@ class RequestSearch:
         bench, lead = self._bench, self._lead
         plain = talk.script([step])
         others = [
-            each for each in self._occurrences if each is not occurrence and _endpoint(each) == _endpoint(occurrence)
+            each for each in self._occurrences if each is not occurrence and each.request and _fits(each.request, step)
         ]
         retold = [self._retold(talk, step, each) for each in [occurrence, *others]]
         if lead.kind in ("silent", "slowdown") or "slow" in lead.topics:
@@ -171,4 +170,6 @@ def _with_values(step: Step, request: Request) -> Step:
             name: logged.get(same_key(name), value) if isinstance(value, str) else value
             for name, value in headers.items()
         }
-    return dataclasses.replace(step, parts={**old, "body": body, "query": query, "headers": headers})
+    pairs = zip(old["path"], request.segments, strict=True)
+    path = [ours if isinstance(ours, Code) or is_row_id(theirs) else theirs for ours, theirs in pairs]
+    return dataclasses.replace(step, parts={"path": path, "body": body, "query": query, "headers": headers})

@@ -34,8 +34,9 @@ def describe(client: Any) -> None:
 
 
 def _route(method: str, route: str, body: Any, is_form: bool = False) -> Request:
-    path = re.sub(r"\(\?P<\w+>[^)]*\)|<[^>]*>|\{[^}]*\}", "1", route)
-    return Request(method, re.sub(r"[\^$]|\\Z", "", path), body=body or None, is_form=is_form)
+    path = re.sub(r"\(\?P<\w+>[^)]*\)|<[^>]*>|\{[^}]*\}", "{}", route)
+    path = re.sub(r"[\^$]|\\Z", "", path)
+    return Request(method, path.replace("{}", "1"), body=body or None, is_form=is_form, route=path)
 
 
 def _openapi(document: dict[str, Any]) -> Iterator[Request]:

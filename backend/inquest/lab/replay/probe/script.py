@@ -110,9 +110,10 @@ class Observation:
                 _is_printed(line.text, lead) for line in self.lines
             )
         if lead.kind == "message":
-            return any(lead.is_said_by(line.text) for line in self.lines) or any(
-                lead.error_type in failure.types and failure.message[:30] in lead.title for failure in self.failures
-            )
+            # What a caller logs may be the text of an exception that the code under test only raises.
+            raised = [failure.message for failure in self.failures]
+            is_quoted = any(lead.error_type in f.types and f.message[:30] in lead.title for f in self.failures)
+            return is_quoted or any(map(lead.is_said_by, [*(line.text for line in self.lines), *raised]))
         if lead.kind == "status":
             logged = {each.request.status for each in lead.occurrences if each.request}
             return self.status in logged or (self.ran and self.crashed and 500 in logged)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from .bench import Bench
-from .calls import calls
+from .calls import calls, handlers_of
 from .grafts import grafts, unchanged
 from .job import Answer, Job
 from .request_search import RequestSearch
@@ -51,6 +51,8 @@ class Search:
     def _ways(self, bench: Bench) -> Iterator[None]:
         lead = bench.lead
         requests = [each.request for each in lead.occurrences if each.request]
+        if lead.kind in ("message", "silent") and not requests:
+            lead.places += [place for place in handlers_of(lead.occurrences[0]) if place not in lead.places]
         if requests:
             yield from RequestSearch(bench, self._studies).run()
             yield
@@ -67,7 +69,8 @@ class Search:
         subject = next((each.function for each in reversed(lead.places) if each.function[:1] != "<"), lead.title)
         occurrences = lead.occurrences[:1] if has_requests else lead.occurrences
         ways: list[list[tuple[list[Script], list[Script]]]] = [
-            [grafts(study.donor, lead, occurrence, subject) for occurrence in occurrences] for study in studies
+            [grafts(study.donor, lead, occurrence, _entry(study, lead) or subject) for occurrence in occurrences]
+            for study in studies
         ]
         if lead.kind == "exception" or not has_requests:
             ways += map(list, zip(*(calls(lead, each, self._job.folder) for each in occurrences), strict=True))
@@ -90,3 +93,8 @@ class Search:
         if not has_requests:
             for scripts in logged[:3]:
                 bench.compare(scripts)
+
+
+def _entry(study: Study, lead: Lead) -> str | None:
+    """The function of the traceback that the test calls itself."""
+    return next((place.function for place in lead.places if f"{place.function}(" in study.donor.text), None)

@@ -74,7 +74,7 @@ class Studies:
 
     def harnesses(self, request: Request, others: list[Request]) -> Iterator[Harness]:
         """Ways to send the request: as a test of its endpoint does, as any test does, or to the bare app."""
-        studies = self.sending(request)
+        studies = self.sending(request) or self._sending_by_route(request, others)
         for other in {each.endpoint: each for each in others}.values():
             if not self.examples.like(other):
                 self.sending(other, enough=1)
@@ -91,6 +91,17 @@ class Studies:
             self._describe(found[0])
         yield from [each for index, each in enumerate(found) if each not in found[:index]][:MAX_HARNESSES]
         yield from self.bare()
+
+    def _sending_by_route(self, request: Request, others: list[Request]) -> list[Study]:
+        """Only the app's routes can tell that `/users/ann` and `/users/bob` are one endpoint."""
+        sent = [(study, each) for study in self._done.values() for each in study.seen.exchanges if each.client]
+        if sent and not self._is_described:
+            self._describe(_harness(sent[0][0].donor, sent[0][1], []))
+        routes = [each for each in self.examples.requests if each.route]
+        for each in [request, *others, *self.examples.requests, *(exchange.request for _, exchange in sent)]:
+            fitting = sorted((r for r in routes if is_same_endpoint(r, each)), key=lambda r: r.endpoint.count("*"))
+            each.route = fitting[0].route if fitting else each.route
+        return self.sending(request)
 
     def bare(self) -> Iterator[Harness]:
         yield from list(self._bare)

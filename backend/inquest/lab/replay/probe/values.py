@@ -22,6 +22,9 @@ def flatten(expression: str, value: Any, depth: int = 4) -> Iterator[tuple[str, 
         yield from flatten(f"{expression}.value", value.value, 0)
     elif value is None or type(value) in (bool, int, float) or (isinstance(value, str) and len(value) <= MAX_TEXT):
         yield expression, str(value) if isinstance(value, str) else value
+    elif isinstance(value, bytes):
+        with contextlib.suppress(UnicodeDecodeError):
+            yield from flatten(f"{expression}.decode()", value.decode(), 0)
     elif isinstance(value, decimal.Decimal | uuid.UUID | datetime.date | datetime.timedelta):
         yield f"str({expression})", str(value)
     elif isinstance(value, list | tuple) and depth:
