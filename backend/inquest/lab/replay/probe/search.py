@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from .bench import Bench
 from .calls import calls, handlers_of
+from .clues import Lead
 from .grafts import grafts, unchanged
 from .job import Answer, Job
 from .request_search import RequestSearch
