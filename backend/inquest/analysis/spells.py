@@ -11,6 +11,7 @@ from inquest.analysis.logs.episodes import SIGNIFICANT, Span, find_episode
 _LEAST_EVENTS = 3
 _LEAST_BREAK_SECONDS = 300
 _PAUSES_IN_A_BREAK = 8
+_MOST_SHARE = 0.8
 _MOST_RISE = 200
 """A far higher rate at the peak must not make the lighter start and end of a spell pass for the baseline."""
 
@@ -26,7 +27,9 @@ def find_spells(times: Times, span: Span) -> list[Spell]:
         return []
     episode = find_episode(times, span)
     if episode is None:
-        is_confined = ((times[-1] - times[0]) / (span.end - span.start)) ** (len(times) - 1) < 0.02
+        # Too few to have a rate, or with no quiet before them: then they must be too close together for chance.
+        share = (times[-1] - times[0]) / (span.end - span.start)
+        is_confined = share < _MOST_SHARE and len(times) * share ** (len(times) - 1) < 0.02
         return _between_breaks(times, usual_pause(times)) if is_confined else []
     before = int(np.searchsorted(times, episode.start))
     inside = times[before : np.searchsorted(times, episode.end, "right")]

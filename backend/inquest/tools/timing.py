@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 
 from inquest.domain.errors import InquestError
 from inquest.sources.times import find_time
+from inquest.tools.course import measured_start
 from inquest.tools.logs import log_index
 from inquest.tools.workspace import Workspace
 
@@ -19,4 +20,5 @@ def described_start(workspace: Workspace) -> datetime | None:
             return None
         with suppress(InquestError):
             reference = max((part.end for part in log_index(workspace).coverage() if part.end), default=reference)
-    return find_time(workspace.incident.description, reference, project.timezone)
+    start = find_time(workspace.incident.description, reference, project.timezone)
+    return start if is_live else measured_start(workspace, start)

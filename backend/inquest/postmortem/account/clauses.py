@@ -1,0 +1,165 @@
+"""Splits an account into clauses, and tells what each one is about."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+Role = Literal["symptom", "cause", "fix", "recovery", "noticed", "question", "aside"]
+
+
+def _any(*alternatives: str) -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{'|'.join(alternatives)})\b", re.IGNORECASE)
+
+
+_BECAUSE = (
+    r"because(?: of)?|due to|owing to|thanks to|as a result of|(?:caused|triggered|introduced|broken) by"
+    r"|traced (?:it |back )*to|(?:came|comes|was) down to"
+)
+_CAUSED = re.compile(
+    r"\b(?:caused|causing|triggered|broke|breaking|led to|leading to|resulted in|resulting in|took (?:down|out)"
+    r"|brought down|knocked out|made|making)\b(?! by\b)",
+    re.IGNORECASE,
+)
+_SENTENCE_END = re.compile(r"(?<![ap]\.m\.)(?<=[.!?])\s+|\s*[;\n]\s*|\s+(?:[-–—|]|--|->|→)\s+|—")
+_CLAUSE_END = re.compile(
+    rf"(?<!\d),(?!\s*\d)\s*|,\s+(?!\d)|\s+(?=(?:{_BECAUSE}|after|when|once|following|so|but|then|until|till|which"
+    r"|and(?!\s+\d))\b(?! (?:about |around |~)?\d+ ?(?:min|h)))",
+    re.IGNORECASE,
+)
+_QUOTED = re.compile(r"\"[^\"\n]*\"|“[^”\n]*”|`[^`\n]*`")
+_JOINER = re.compile(r"(?i)^(?:(?:and|so|but|then|which|also|[-*•])\s+)+")
+_LABELS: dict[Role, str] = {
+    "cause": r"(?:root |probable |likely |suspected )?cause|rca?|reason|why|trigger|culprit",
+    "fix": r"fix(?:ed)?|mitigation|resolution|remediation|action(?: taken)?|solution",
+    "recovery": r"end(?:ed)?|recover(?:y|ed)|resolved",
+    "symptom": r"symptoms?|impact|start(?:ed)?|began|what(?: happened)?|issue|problem|incident|service|when|date",
+    "noticed": r"detect(?:ed|ion)",
+}
+_QUESTION = re.compile(r"(?i)\?$|^(?:why|how) (?:did|was|were|didn|wasn|many|much|long)")
+_RULED_OUT = _any(
+    r"(?:was|is|were)(?: not|n['’]t) (?:the|a|an|our|caused|due|because|related)",
+    r"not (?:caused|due|because|related|the)|nothing to do with|unrelated|ruled out|red herring|no effect",
+    r"(?:at first|initially)(?: we)? (?:thought|suspected|blamed)|(?:first|initially) (?:thought|suspected|blamed)",
+    r"(?:did not|didn['’]t) (?:help|work|fix)|(?:cause|reason) (?:is |was |still )*(?:unknown|unclear)|unknown cause",
+    r"(?:do not|don['’]t) know|no idea|not sure",
+)
+_NAMES_A_CAUSE = _any(
+    _BECAUSE, r"cause|culprit|blam\w+|at fault|turn(?:ed|s) out|we (?:think|believe|suspect)|(?:the )?reason"
+)
+_FIXED = _any(
+    r"roll(?:ed|ing)?(?: [\w.-]+){0,3}[ -]?back|revert\w*|restart(?:ed|ing)?|reboot(?:ed|ing)?|bounc(?:ed|ing)",
+    r"fail(?:ed|ing)?(?: it)?[ -]?over|fre(?:ed|eing)|clean(?:ed|ing)?[ -]?(?:up|out)|cleaned|clearing|cleared(?! up)",
+    r"(?:delet|remov|purg|prun|truncat|rotat|resiz|increas|rais|doubl|scal|disabl|restor|replac|mitigat)(?:ed|ing)",
+    r"(?:block|bann|renew|switch|patch|flush|drain|expand|extend|bump|pinn|fix|hotfix|redeploy|rerout)(?:ed|ing)",
+    r"grew|hot-?fix|(?:a|the) (?:fix|patch|workaround)|turn(?:ed|ing)(?: \S+){0,3} off|backed out|undid|downgrad\w+",
+)
+_SURELY_FIXED = _any(r"(?:fixed|resolved|mitigated|solved|cured) (?:it|by|with|via|this|that|them)|the fix")
+_RECOVERED = _any(
+    r"recover\w*|back (?:to normal|up|online)|(?:came|come|coming|was|were) back|went away|cleared up|subsided",
+    r"(?:stopped|ceased|ended|cleared|over)(?= *$| (?:at|by|around|about|right|shortly|soon|\d))|resolved",
+    r"(?:fine|ok|okay|healthy|good|normal|green|stable|quiet)(?= *$| (?:again|since|ever|after|by|at|from))",
+    r"no (?:more|further) \w+|(?:worked|working) again|service (?:was )?restored",
+)
+_NOTICED = _any(r"paged|alert(?:ed| fired)|noticed|detected|(?:was|were) told|got (?:a|the) (?:page|alert)")
+_SHIPPED = _any(r"deploy\w*|releas\w+|ship\w+|roll(?:ed|ing)? ?out|push\w+|merg\w+|upgrad\w+|went (?:out|live)")
+_WE_ACTED = re.compile(r"(?i)^(?:(?:until|at \S+(?: [A-Z]{3,4})?) )?(?:we|i|ops|on-?call|the team|sre) \w+")
+_SEQUENCE = re.compile(r"(?i)^(?:after|when|once|following)\b")
+SYMPTOM_WORDS = _any(
+    r"(?:HTTP )?[45](?:\d\d|xx)s?|error\w*|exceptions?|fail(?:s|ed|ing|ures?)?|down|outage|unavailable|unreachable",
+    r"slow\w*|latency|time ?outs?|tim(?:ed|ing) out|crash\w*|degraded|broken|stuck|hung|hanging|stalled|rejected",
+    r"could(?: not|n['’]t)|can(?:not|['’]t)|unable",
+)
+
+
+@dataclass(frozen=True)
+class Clause:
+    text: str
+    role: Role
+
+
+def clauses_of(account: str) -> list[Clause]:
+    clauses: list[Clause] = []
+    for sentence in _split(account, _SENTENCE_END):
+        if _QUESTION.search(sentence) and clauses:
+            clauses.append(Clause(sentence, "question"))
+            continue
+        label, sentence = _without_label(sentence.rstrip(".!"))
+        previous: Role | None = None
+        for part in _split(sentence, _CLAUSE_END):
+            if text := _JOINER.sub("", part):
+                for clause in [Clause(text, label)] if label and not previous else _read(text, previous, clauses):
+                    clauses.append(clause)
+                    previous = clause.role
+    return clauses
+
+
+def _split(text: str, boundary: re.Pattern[str]) -> Iterator[str]:
+    start = 0
+    for found in boundary.finditer(_unquoted(text)):
+        yield from filter(None, [text[start : found.start()].strip()])
+        start = found.end()
+    yield from filter(None, [text[start:].strip()])
+
+
+def _unquoted(text: str) -> str:
+    """A quoted error message is one word: its commas and verbs are not the reporter's."""
+    return _QUOTED.sub(lambda quoted: "x" * len(quoted[0]), text)
+
+
+def _without_label(sentence: str) -> tuple[Role | None, str]:
+    for role, names in _LABELS.items():
+        if found := re.match(rf"(?i)[-*•\s]*(?:{names})(?: time| at)?\s*[:=]\s*", sentence):
+            return role, sentence[found.end() :]
+    return None, sentence
+
+
+def _read(text: str, previous: Role | None, earlier: list[Clause]) -> list[Clause]:
+    words = _unquoted(text)
+    caused = _CAUSED.search(words)
+    if caused and not _RULED_OUT.search(words) and not _RECOVERED.search(words):
+        cause, effect = text[: caused.start()].strip(), text[caused.end() :].strip()
+        is_transitive = re.match(r"(?i)(?!(?:at|from|around|about|on|between|for|in|today|yesterday)\b)\w", effect)
+        if is_transitive and cause:
+            return [Clause(cause, "cause"), Clause(effect, "symptom")]
+        if is_transitive or not any(clause.role == "symptom" for clause in earlier):
+            return [Clause(text, "symptom")]
+    return [Clause(text, _role(words, previous, {clause.role for clause in earlier}))]
+
+
+def _role(text: str, previous: Role | None, seen: set[Role]) -> Role:
+    if _RULED_OUT.search(text):
+        return "aside"
+    follows = bool(_SEQUENCE.match(text))
+    if previous in ("recovery", "fix") and (follows or re.match(rf"(?i){_BECAUSE}", text)):
+        return "recovery" if _RECOVERED.search(text) and not _FIXED.search(text) else "fix"
+    if _SURELY_FIXED.search(text):
+        return "fix"
+    if _NAMES_A_CAUSE.search(text) or (follows and previous == "symptom" and not _RECOVERED.search(text)):
+        return "cause"
+    return _plain_role(text, previous, seen)
+
+
+def _plain_role(text: str, previous: Role | None, seen: set[Role]) -> Role:
+    """Of a clause that no connecting word explains."""
+    is_opening = "symptom" not in seen
+    if _FIXED.search(text) and not _is_mishap(text, is_opening):
+        return "fix"
+    if _RECOVERED.search(text):
+        return "recovery"
+    if re.match(r"(?i)(?:until|till) ", text):
+        return "recovery" if re.match(r"(?i)\w+ (?:about |around |roughly |~)?(?:\d|noon|midnight)", text) else "fix"
+    if _NOTICED.search(text) and not is_opening:
+        return "noticed"
+    if is_opening:
+        is_change = _SEQUENCE.match(text) or (_SHIPPED.search(text) and not SYMPTOM_WORDS.search(text))
+        return "cause" if is_change else "symptom"
+    if _WE_ACTED.match(text) and not re.search(r"(?i)\b(?:saw|had|found|lost|ran out|hit|got)\b", text):
+        return "cause" if _SHIPPED.search(text) and "cause" not in seen and "fix" not in seen else "fix"
+    return previous if previous and previous != "aside" else "cause"
+
+
+def _is_mishap(text: str, is_opening: bool) -> bool:
+    """A pod that keeps restarting, or latency that increased, is nobody's remedy."""
+    happened = re.search(r"(?i)\b(?:kept|keeps?|w(?:as|ere) restarting|(?:latency|errors?|rate|traffic) \w+ed)\b", text)
+    return bool(happened or (is_opening and SYMPTOM_WORDS.search(text) and not _WE_ACTED.match(text)))

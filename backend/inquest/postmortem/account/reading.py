@@ -1,0 +1,76 @@
+"""The parts of an account, each in the reporter's own words."""
+
+import re
+from dataclasses import dataclass, field
+
+from inquest.postmortem.account.clauses import SYMPTOM_WORDS, Clause, Role, clauses_of
+from inquest.postmortem.claims import Claim
+
+_PREAMBLE = re.compile(
+    r"(?i)^\W*(?:please )?(?:(?:write|draft|create|do)(?: up)? (?:an?|the) )?post-?mortem\b(?: for| on| of)?\W*"
+)
+_LEAD_IN = re.compile(
+    r"(?i)^(?:(?:it|this|that|all|was|were|is|probably|likely|apparently|until|till|once|when|after|following|that"
+    r"|because(?: of)?|due to|owing to|thanks to|as a result of|(?:caused|triggered|fixed|resolved|mitigated) by"
+    r"|(?:the )?(?:root )?(?:cause|culprit|reason|fix)|turn(?:ed|s) out(?: to be)?"
+    r"|(?:we|i) (?:think|believe|suspect|blame))[\s:]+)+"
+)
+_SUBJECT = re.compile(
+    r"(?i)(?<![\w/.-])([a-z][\w-]+)(?: service| api| app)?(?: (?:was|were|went|had|has|is|been|started|began|kept|to"
+    r"|threw|throwing|throw|return\w*|gave|giving|serv(?:ed|ing)|got|saw|answer\w+|with|requests|all|very|http))* $"
+)
+_NO_NAMES = re.compile(
+    r"(?i)(?:the|an?|our|we|it|they|users?|customers?|people|some|many|all|lots|of|and|with|was|were|had|got|saw"
+    r"|from|at|on|in|utc|[ap]m|today|yesterday|everything|things|there|getting|seeing|intermittent|elevated|high|server"
+    r"|internal|went|started|began|threw|returned|requests?)"
+)
+
+
+@dataclass
+class Account:
+    text: str
+    symptom: str = ""
+    cause: str = ""
+    fix: str = ""
+    recovery: str = ""
+    noticed: str = ""
+    questions: list[str] = field(default_factory=list)
+
+    @property
+    def subject(self) -> str | None:
+        """What failed, as in "checkout threw 502s" or "502s on checkout"."""
+        for symptom in SYMPTOM_WORDS.finditer(self.symptom):
+            after = re.match(
+                r"(?i)(?: errors)? (?:on|in|from) (?:the |our )?([a-z][\w-]+)", self.symptom[symptom.end() :]
+            )
+            for found in (_SUBJECT.search(self.symptom[: symptom.start()][-200:]), after):
+                if found and not _NO_NAMES.fullmatch(found[1]) and not SYMPTOM_WORDS.fullmatch(found[1]):
+                    return found[1]
+        return None
+
+
+def read_account(text: str) -> Account:
+    clauses = clauses_of(_PREAMBLE.sub("", text))
+    _find_cause_among_symptoms(clauses)
+
+    def said(role: Role) -> str:
+        return "; ".join(clause.text for clause in clauses if clause.role == role)
+
+    return Account(
+        text=text,
+        symptom=said("symptom"),
+        cause=_LEAD_IN.sub("", said("cause")),
+        fix=_LEAD_IN.sub("", said("fix")),
+        recovery=said("recovery"),
+        noticed=said("noticed"),
+        questions=[clause.text for clause in clauses if clause.role == "question"],
+    )
+
+
+def _find_cause_among_symptoms(clauses: list[Clause]) -> None:
+    """In "the disk filled up and uploads failed" no word marks the cause, but only one clause is about users."""
+    symptoms = [position for position, clause in enumerate(clauses) if clause.role == "symptom"]
+    causes = [position for position in symptoms if Claim(clauses[position].text).concepts]
+    if len(symptoms) > 1 and not any(clause.role == "cause" for clause in clauses):
+        for position in causes[: len(symptoms) - 1]:
+            clauses[position] = Clause(clauses[position].text, "cause")

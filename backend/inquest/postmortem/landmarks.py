@@ -1,0 +1,70 @@
+"""The records in which someone or something acted: a deploy, a rollback, a restart, a clean-up."""
+
+import re
+from dataclasses import dataclass
+
+from inquest.analysis.course import Course, History
+from inquest.analysis.logs.releases import find_releases
+from inquest.domain.logs import LogRecord
+
+_ACTS = {
+    "rollback": r"roll(?:ed|ing)?(?: \S+){0,3}[ _-]?back|revert|rollout undo",
+    "deploy": r"deploy|releas|roll(?:ed|ing)? ?out",
+    "restart": r"restart|reboot|bounced|\bstart(?:ing|ed)\b.*\b(?:version|v\d|server|service|pid)|booting|listening on",
+    "failover": r"fail(?:ed|ing)?[ _-]?over|switch(?:ed|ing)|promot",
+    "clean-up": r"\bfree[d ]|clean|clear|delet|remov|prun|purg|truncat|vacuum",
+    "capacity": r"scal(?:ed|ing)|resiz|expand|extend|\bgrew\b",
+    "setting": r"reload|config\w* (?:chang|updat|appl)|\bflag\b|disabl|renew",
+    "block": r"\bblock(?:ed|ing)\b|\bbann?ed\b",
+}
+_RARE = 12
+_BEFORE_SECONDS, _AFTER_SECONDS = 3600, 2 * 3600
+_CLOCK_SLACK_SECONDS = 120
+
+
+@dataclass(frozen=True)
+class Landmark:
+    time: float
+    record: LogRecord
+    acts: frozenset[str]
+    release: str | None = None
+    """The release that first shows here."""
+
+
+def acts_in(text: str) -> frozenset[str]:
+    return frozenset(name for name, signs in _ACTS.items() if re.search(signs, text, re.IGNORECASE))
+
+
+def find_landmarks(history: History, course: Course) -> list[Landmark]:
+    """Those around the incident, in time order, and every release's first appearance."""
+    found = {(mark.record.source, mark.record.line): mark for mark in (*_acts(history, course), *_releases(history))}
+    return sorted(found.values(), key=lambda mark: mark.time)
+
+
+def release_at(landmarks: list[Landmark], moment: float) -> Landmark | None:
+    arrived = [mark for mark in landmarks if mark.release and mark.time <= moment + _CLOCK_SLACK_SECONDS]
+    return arrived[-1] if arrived else None
+
+
+def _acts(history: History, course: Course) -> list[Landmark]:
+    marks = []
+    for group in history.groups:
+        template = group.template
+        if len(group.rows) <= _RARE and template.gravity < 2 and not template.family.label:
+            for row, time in zip(group.rows.tolist(), group.times.tolist(), strict=True):
+                if course.start - _BEFORE_SECONDS <= time <= course.end + _AFTER_SECONDS:
+                    record = history.index.record(row)
+                    marks.append(Landmark(time, record, acts_in(record.message[:300])))
+    return [mark for mark in marks if mark.acts]
+
+
+def _releases(history: History) -> list[Landmark]:
+    marks = []
+    for release in find_releases(history.index, history.groups):
+        first = release.first_seen
+        records = history.index.records(since=first, until=first) if first else ()
+        record = next((record for record in records if release.name in record.raw), None)
+        if first and record:
+            acts = acts_in(record.message[:300]) | {"deploy"}
+            marks.append(Landmark(first.timestamp(), record, acts, release.name))
+    return marks

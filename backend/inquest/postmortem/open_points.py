@@ -1,0 +1,100 @@
+"""What is still not known, and what is still to be done."""
+
+from collections.abc import Iterator
+
+from inquest.domain.postmortem import Answer, CheckName, CheckResult, Unknown
+from inquest.postmortem.story import Story
+from inquest.postmortem.wording import between
+
+_PREVENTION = {
+    "disk": "Alert on the disk's free space well before it runs out, and bound whatever filled it.",
+    "memory": "Alert on memory use well below the limit, and find what grew.",
+    "connections": "Alert on the pool's use before it is exhausted, and find what holds the connections.",
+    "dependency": "Decide how the service should behave while this dependency fails (time-out, fallback), and test it.",
+    "traffic": "Limit the rate of requests for each client.",
+    "change": "Gate each rollout on the error rate of its first instances, so that such a release is stopped early.",
+}
+_SLOW_RESPONSE_SECONDS = 15 * 60
+
+
+def open_points(
+    story: Story, checks: dict[CheckName, CheckResult], answers: list[Answer]
+) -> tuple[list[Unknown], list[str]]:
+    points = [*_about_cause(story, checks), *_about_recovery(story, checks), *_about_data(story)]
+    points += [
+        (Unknown(what=f"The answer to “{answer.question}”", needs="a source that records it"), None)
+        for answer in answers
+        if not answer.statements
+    ]
+    actions = [*_prevention(story), *(action for _, action in points if action)]
+    return [unknown for unknown, _ in points if unknown], list(dict.fromkeys(actions))
+
+
+_Point = tuple[Unknown | None, str | None]
+
+
+def _about_cause(story: Story, checks: dict[CheckName, CheckResult]) -> Iterator[_Point]:
+    finding, cause = story.finding, story.report.root_cause
+    if finding is None:
+        needs = "the repository, and logs, metrics or traces from before and during the incident"
+        if story.observed:
+            needs = "the failing service's errors with their stack traces, and its repository"
+        yield Unknown(what="What caused it", needs=needs), "Establish the cause; the data at hand do not."
+    elif finding.kind == "change" and not (cause and cause.commit):
+        unknown = Unknown(what="Which change in the release is at fault", needs="the repository, and a reproduction")
+        yield unknown, "Find the faulty change before the release goes out again."
+    elif finding.kind == "dependency":
+        unknown = Unknown(what="Why the dependency failed", needs="its own logs, or its owner's incident report")
+        yield unknown, "Ask the dependency's owner for their account of the outage."
+    elif finding.kind == "resource" and not finding.releases:
+        unknown = Unknown(what="What used the resource up", needs="its use over time, by consumer")
+        yield unknown, "Record the resource's use over time, by consumer."
+    if finding and checks["same_cause"].made and not checks["same_cause"].passed:
+        yield None, "Settle the difference between the reported cause and the one that was found."
+
+
+def _about_recovery(story: Story, checks: dict[CheckName, CheckResult]) -> Iterator[_Point]:
+    observed = story.observed
+    if observed is None:
+        unknown = Unknown(what="When it began and ended", needs="logs that cover the incident and an hour either side")
+        yield unknown, "Collect logs in which this failure shows."
+    elif not observed.course.is_end_seen:
+        yield Unknown(what="Whether it has ended", needs="later logs"), "Confirm the recovery with later logs."
+    elif not checks["fix_worked"].passed:
+        unknown = Unknown(
+            what="What ended the failures",
+            needs=f"a record of what changed at about {observed.clock(observed.course.end)}",
+        )
+        yield unknown, "Establish what ended the failures; until then they may return."
+    if observed and not observed.course.is_start_seen:
+        yield Unknown(what="When it began", needs="earlier logs"), None
+    if observed and story.account.fix and story.logged_fix is None:
+        yield None, "Log operators' actions where the service's logs are kept; the fix left no record there."
+
+
+def _about_data(story: Story) -> Iterator[_Point]:
+    observed = story.observed
+    if observed and not len(observed.history.index.columns.requests):
+        unknown = Unknown(what="What share of requests failed", needs="an access log with each request's status")
+        yield unknown, "Keep an access log with each request's route and status."
+    if story.times.noticed is None:
+        yield Unknown(what="When and how it was noticed", needs="the alert's or the pager's history"), None
+
+
+def _prevention(story: Story) -> Iterator[str]:
+    report, finding, observed = story.report, story.finding, story.observed
+    cause = report.root_cause
+    if cause and cause.commit and not report.already_fixed_at:
+        patch = report.fix or report.rollback
+        ready = f"; investigation {report.id} holds a proven {patch.kind}" if patch else ""
+        yield f"Make sure that commit {cause.commit[:8]} is mended, with a test, before it ships again{ready}."
+    if finding:
+        kinds = [
+            cause.subjects.get("resource") if cause else None,
+            "change" if finding.releases else None,
+            finding.kind,
+        ]
+        yield from [_PREVENTION[kind] for kind in kinds if kind in _PREVENTION][:1]
+    if observed and (course := observed.course).spells[0].end - course.start > _SLOW_RESPONSE_SECONDS:
+        lasted = between(course.start, course.spells[0].end)
+        yield f"Check that these failures page someone within minutes; they ran for {lasted} before they first stopped."

@@ -1,0 +1,167 @@
+"""The prose. Every section is written from the checks' verdicts, so that none can disagree with another."""
+
+import re
+from dataclasses import dataclass
+
+from inquest.domain.postmortem import CheckName, CheckResult, Moment, Statement
+from inquest.postmortem.landmarks import Landmark
+from inquest.postmortem.observed import Observed, headline_of
+from inquest.postmortem.story import Story
+from inquest.postmortem.wording import at, between, clock, quoted, shortened
+
+_LANDMARKS_TOLD = 8
+_LEAD_UP_SECONDS = 3600
+
+
+@dataclass
+class Sections:
+    story: Story
+    checks: dict[CheckName, CheckResult]
+
+    @property
+    def service(self) -> str | None:
+        story, cause = self.story, self.story.report.root_cause
+        logged = story.observed.first_record.service if story.observed else None
+        return story.account.subject or logged or (cause.service if cause else None)
+
+    def title(self) -> str:
+        observed, reported = self.story.observed, self.story.times.start
+        began = at(observed.course.start) if observed else reported
+        trouble = (
+            "slowdown" if observed and observed.course.main.kind == "slow" else "failures" if observed else "incident"
+        )
+        what = f"{self.service} {trouble}" if self.service else trouble.capitalize()
+        return shortened(what, 60) + (f" on {began.day} {began:%B %Y}" if began else "")
+
+    def summary(self) -> list[Statement]:
+        story = self.story
+        told = [
+            self._extent(story.observed)
+            if story.observed
+            else self._reported("The trouble", story.account.symptom or story.account.text)
+        ]
+        if story.finding:
+            told.append(story.finding.statements[-1])
+        if story.claim and not story.agrees:
+            told.append(self._doubted_cause())
+        if story.account.fix:
+            told += [self._reported("The fix", story.account.fix), *self._reason("fix_worked")]
+        return told
+
+    def impact(self) -> list[Statement]:
+        measured = self.story.observed.impact() if self.story.observed else []
+        symptom = self.story.account.symptom
+        return measured or ([self._reported("The impact", symptom)] if symptom else [])
+
+    def timeline(self) -> list[Moment]:
+        story, times = self.story, self.story.times
+        moments = self._measured_moments(story.observed) if story.observed else []
+        reported = (
+            (times.start, "The trouble is said to begin", not self.checks["times_match"].passed),
+            (times.noticed, quoted(story.account.noticed), True),
+            (times.fix, f"The fix: {quoted(story.account.fix)}", True),
+            (times.recovery, "The trouble is said to end", not self.checks["times_match"].passed),
+        )
+        moments += [
+            Moment(time=time, text=f"{text}.", reported=True) for time, text, wanted in reported if time and wanted
+        ]
+        return sorted(moments, key=lambda moment: moment.time)
+
+    def cause(self) -> list[Statement]:
+        story = self.story
+        told = list(story.finding.statements) if story.finding else []
+        if story.claim:
+            verdict = "This agrees with the" if story.agrees else "The"
+            text = f"{verdict} reported cause{',' if story.agrees else ' is'} {story.claim_in_words}."
+            told.append(Statement(text=text, reported=True))
+        return told + ([] if story.agrees else self._reason("evidence_supports"))
+
+    def resolution(self) -> list[Statement]:
+        story = self.story
+        told = [self._reported("The fix", story.account.fix), *self._reason("fix_worked")] if story.account.fix else []
+        if (observed := story.observed) and not self.checks["fix_worked"].evidence:
+            told.append(self._ending(observed))
+        if fixed_at := story.report.already_fixed_at:
+            cited = [item.id for item in story.report.evidence if fixed_at[:8] in item.quote]
+            text = f"The reproduction passes on the main branch, at {fixed_at[:8]}."
+            told += [Statement(text=text, evidence=story.dossier.adopt(cited))] if cited else []
+        return told
+
+    def answer(self, question: str) -> list[Statement]:
+        """To the questions that measuring has answered already."""
+        observed = self.story.observed
+        if observed and re.search(r"(?i)how long (?:did it|was|were)|when did it (?:start|begin|end)", question):
+            return [self._extent(observed)]
+        if observed and re.search(r"(?i)how many (?:\w+ )?(?:requests|errors|failures|calls)", question):
+            return observed.impact()
+        return self._reason("fix_worked") if re.search(r"(?i)(?:fix|rollback|restart).*(?:work|help)", question) else []
+
+    def _reported(self, what: str, words: str) -> Statement:
+        return Statement(text=f"{what}: {quoted(words)}.", reported=True)
+
+    def _reason(self, name: CheckName) -> list[Statement]:
+        check = self.checks[name]
+        return [Statement(text=check.reason, evidence=check.evidence)] if check.evidence else []
+
+    def _doubted_cause(self) -> Statement:
+        standing = "is not confirmed" if self.checks["evidence_supports"].passed else "is not borne out by the data"
+        if not self.checks["evidence_supports"].made:
+            standing = "could not be checked"
+        return Statement(text=f"The reported cause, {self.story.claim_in_words}, {standing}.", reported=True)
+
+    def _extent(self, observed: Observed) -> Statement:
+        course = observed.course
+        trouble = "was slow" if course.main.kind == "slow" else "had failures"
+        start = f"{'' if course.is_start_seen else 'at least '}{clock(course.start)}"
+        end = f"{'' if course.is_end_seen else 'at least '}{observed.clock(course.end)}"
+        spells = f", in {len(course.spells)} spells" if len(course.spells) > 1 else ""
+        length = f"for {between(course.start, course.end)}{spells}"
+        return Statement(
+            text=f"{self.service or 'The service'} {trouble} {length}, from {start} to {end}.",
+            evidence=[observed.first_of(course.spells[0]), observed.last_of(course.spells[-1])],
+        )
+
+    def _ending(self, observed: Observed) -> Statement:
+        course = observed.course
+        text = f"The failures ended at {observed.clock(course.end)}."
+        if not course.is_end_seen:
+            text = f"The failures go on until the logs end, at {observed.clock(course.span.end)}."
+        return Statement(text=text, evidence=[observed.last_of(course.spells[-1]), observed.tally(course.main)])
+
+    def _measured_moments(self, observed: Observed) -> list[Moment]:
+        course, moments = observed.course, []
+        for spell in course.spells:
+            first = observed.history.index.record(course.edges(spell)[0])
+            begin = "The failures begin" if spell == course.spells[0] else "The failures come back"
+            end = "The last failure." if spell == course.spells[-1] else "The failures pause."
+            moments += [
+                Moment(
+                    time=at(spell.start),
+                    text=f"{begin}: {quoted(headline_of(first))}.",
+                    evidence=[observed.first_of(spell)],
+                ),
+                Moment(time=at(spell.end), text=end, evidence=[observed.last_of(spell)]),
+            ]
+        return moments + [
+            Moment(time=at(mark.time), text=_in_words(mark), evidence=[observed.landmark(mark)])
+            for mark in self._landmarks(observed)
+        ]
+
+    def _landmarks(self, observed: Observed) -> list[Landmark]:
+        """The nearest to a turn of events, and one for each act that several replicas log."""
+        course = observed.course
+        earliest = max(course.start - _LEAD_UP_SECONDS, observed.history.span.start + 60)
+        turns = [edge for spell in course.spells for edge in spell]
+        marks = {(mark.acts, mark.time // 120): mark for mark in reversed(observed.landmarks) if mark.time >= earliest}
+        near = [
+            mark
+            for mark in marks.values()
+            if mark.time <= course.end + _LEAD_UP_SECONDS or mark is self.story.logged_fix
+        ]
+        return sorted(near, key=lambda mark: min(abs(mark.time - turn) for turn in turns))[:_LANDMARKS_TOLD]
+
+
+def _in_words(mark: Landmark) -> str:
+    if mark.release and mark.release not in mark.record.message:
+        return f"Release {mark.release} first appears in the logs."
+    return f"{mark.record.service or 'The service'} logs {quoted(headline_of(mark.record))}."

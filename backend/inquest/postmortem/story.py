@@ -1,0 +1,65 @@
+"""The two stories side by side: what the reporter says, and what was found without them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from inquest.domain.report import Report
+from inquest.postmortem.account import Account, ReportedTimes
+from inquest.postmortem.claims import Claim
+from inquest.postmortem.dossier import Dossier
+from inquest.postmortem.finding import Finding
+from inquest.postmortem.landmarks import Landmark, acts_in
+from inquest.postmortem.observed import Observed
+from inquest.postmortem.questioning import Testimony, question
+from inquest.postmortem.wording import quoted
+
+
+@dataclass
+class Story:
+    account: Account
+    times: ReportedTimes
+    report: Report
+    observed: Observed | None
+    finding: Finding | None
+    dossier: Dossier
+    tolerance: float
+    """In seconds."""
+
+    @cached_property
+    def claim(self) -> Claim | None:
+        """Whoever rolls a release back, or frees a disk, blames it without saying so."""
+        for text in (self.account.cause, self.account.fix, self.account.symptom):
+            claim = Claim(text)
+            is_telling = claim.concepts if text == self.account.fix else claim.mechanisms
+            if text and (text == self.account.cause or is_telling):
+                return claim
+        return None
+
+    @property
+    def claim_in_words(self) -> str:
+        text = self.claim.text if self.claim else ""
+        return quoted(text) if text == self.account.cause else f"implied by {quoted(text)}"
+
+    @cached_property
+    def testimony(self) -> Testimony | None:
+        return question(self.claim, self.observed) if self.claim and self.observed else None
+
+    @cached_property
+    def agrees(self) -> bool:
+        if not (self.claim and self.finding and self.finding.agrees_with(self.claim)):
+            return False
+        # A finding of the same kind does not vouch for an error that was there all day.
+        return not (self.testimony and self.testimony.bearing == "contradicts")
+
+    @cached_property
+    def logged_fix(self) -> Landmark | None:
+        """The record of the reported action, nearest to when it is said to have been taken."""
+        if self.observed is None:
+            return None
+        course, acts = self.observed.course, acts_in(self.account.fix)
+        near = self.times.fix.timestamp() if self.times.fix else course.spells[0].end
+        later = [mark for mark in self.observed.landmarks if mark.time > course.start]
+        marks = [mark for mark in later if mark.acts & acts]
+        if not marks and acts & {"rollback", "deploy"}:
+            marks = [m for m in later if m.acts & {"deploy", "restart"} and abs(m.time - near) <= self.tolerance]
+        return min(marks, key=lambda mark: abs(mark.time - near), default=None)

@@ -1,0 +1,1 @@
+"""Generated incidents with a recovery in their logs, and accounts of them, true and false."""
