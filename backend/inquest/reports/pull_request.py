@@ -61,7 +61,9 @@ def _proof_notes(report: Report, patch: Patch) -> Iterator[str]:
 
 def _evidence(report: Report) -> Iterator[str]:
     cited = report.root_cause.evidence if report.root_cause else []
-    for item in [item for item in report.evidence if item.id in cited][:_MOST_LISTED]:
+    # The proof on the deployed revision gives way to the one above, whose base may have more tests.
+    proofs = [proof_in_words(patch) for patch in (report.fix, report.rollback, report.partly_verified) if patch]
+    for item in [item for item in report.evidence if item.id in cited and item.quote not in proofs][:_MOST_LISTED]:
         yield f"**{item.id}** {_prose(item.claim, _NAME_CHARACTERS)}\n\n{block(_cut(item.quote, _QUOTE_CHARACTERS))}"
 
 

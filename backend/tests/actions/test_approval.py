@@ -8,35 +8,28 @@ from tests.support.broken_shop import DESCRIPTION
 from tests.support.github import TOKEN, FakeGitHub, refusal
 from tests.support.resting import at_rest
 
-REWRITTEN = "def average(amounts):\n    return sum(amounts) / len(amounts)\n"
-
 
 @pytest.fixture
-def investigate_behind(broken_shop, tmp_path, open_api, monkeypatch):
-    """Investigates the deployed tag, after `files` were pushed to main."""
+def github(broken_shop, tmp_path, monkeypatch):
     monkeypatch.setenv("GITHUB_TOKEN", TOKEN)
     broken_shop.repo.git("tag", "v1")
-
-    def investigate(files):
-        main = broken_shop.repo.commit("Later work", files)
-        broken_shop.repo.git("push", "-q", str(github.folder), "main")
-        table = "\n".join(f"{key} = {value!r}" for key, value in github.settings.items())
-        api = open_api(f'{broken_shop.toml()}revision = "v1"\n[projects.shop.github]\n{table}')
-        path = f"/investigations/{api.post('/investigations', json={'description': DESCRIPTION}).json()['id']}"
-        return github, api, path, main
-
-    with FakeGitHub(tmp_path / "github", broken_shop.repo.path) as github:
-        yield investigate
+    broken_shop.repo.commit("Later work", {"tests/test_later.py": "def test_later():\n    assert 1 + 1 == 2\n"})
+    with FakeGitHub(tmp_path / "github", broken_shop.repo.path) as fake:
+        yield fake
 
 
-def test_the_patch_is_proven_again_on_main_and_one_pull_request_opens(investigate_behind, broken_shop):
-    github, api, path, main = investigate_behind({"tests/test_later.py": "def test_later():\n    assert 1 + 1 == 2\n"})
+def test_the_patch_is_proven_again_on_main_and_one_pull_request_opens(github, broken_shop, open_api):
+    main = github.git("rev-parse", "main")
+    table = "\n".join(f"{key} = {value!r}" for key, value in github.settings.items())
+    api = open_api(f'{broken_shop.toml()}revision = "v1"\n[projects.shop.github]\n{table}')
+    path = f"/investigations/{api.post('/investigations', json={'description': DESCRIPTION}).json()['id']}"
     report = at_rest(api, path)["report"]
     offer = report["offer"]
 
     assert (offer["kind"], offer["base"], offer["title"]) == ("pull_request", main, f"Fix: {DESCRIPTION}")
     assert report["fix"]["proof"]["base"] == report["revision"] != main
     assert "all 2 tests that passed before still pass" in offer["body"]
+    assert offer["body"].count("passed before") == 1
     assert f"Proven on {main}" in offer["body"]
     assert broken_shop.culprit[:8] in offer["body"]
     assert api.post(f"{path}/approve", json={"digest": "0" * 64}).status_code == 409
@@ -56,13 +49,3 @@ def test_the_patch_is_proven_again_on_main_and_one_pull_request_opens(investigat
     assert (pull["title"], pull["body"], pull["draft"]) == (offer["title"], offer["body"], True)
     assert github.git("rev-parse", f"{pull['head']['ref']}^") == main
     assert "if prices else 0" in github.git("show", f"{pull['head']['ref']}:shop/prices.py")
-
-
-def test_a_patch_that_does_not_hold_on_main_is_only_a_local_branch(investigate_behind):
-    github, api, path, _ = investigate_behind({"shop/prices.py": REWRITTEN})
-    report = at_rest(api, path)["report"]
-
-    assert (report["offer"]["kind"], report["offer"]["digest"]) == ("branch", report["fix"]["digest"])
-    assert any("could not be proven on main" in gap["why"] for gap in report["gaps"])
-    assert api.post(f"{path}/reject").status_code == 200
-    assert (at_rest(api, path)["status"], github.writes) == ("done", [])

@@ -18,7 +18,8 @@ RULE = {
 
 def test_the_investigation_that_starts_cites_prometheus(tmp_path, inquest_home, serve):
     now, address = datetime.now(UTC).replace(microsecond=0), f"127.0.0.1:{free_port()}"
-    history = checkout_outage(now - timedelta(minutes=90), now - timedelta(minutes=2), now + timedelta(minutes=30))
+    # As with a rule that has `for: 5m`, the trouble is older than its alert.
+    history = checkout_outage(now - timedelta(minutes=90), now - timedelta(minutes=5), now + timedelta(minutes=30))
     (tmp_path / "rules.yml").write_text(yaml.safe_dump({"groups": [{"name": "shop", "rules": [RULE]}]}))
     config = {
         "global": {"evaluation_interval": "1s"},
