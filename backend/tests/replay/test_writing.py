@@ -71,5 +71,10 @@ def test_what_varies_between_healthy_runs_or_is_new_in_the_response_is_no_differ
 
 def test_a_value_that_the_tests_have_given_up_is_not_asserted():
     contrast = Contrast(script(), Observation(ran=True), seen(fee=29), seen(fee=29))
-    assert len(contrast.confirmations(retracted="")) == 2
-    assert contrast.confirmations(retracted='assert paid["fee"] == 29') == [Check("assert response.status_code == 200")]
+    assert len(contrast.confirmations("", False)) == 2
+    assert contrast.confirmations('assert paid["fee"] == 29', False) == [Check("assert response.status_code == 200")]
+
+
+def test_a_computed_value_is_asserted_loosely_once_its_subject_has_gained_tests():
+    contrast = Contrast(script(), Observation(ran=True), seen(fee=29), seen(fee=29))
+    assert contrast.confirmations("", True)[1] == Check('assert response.json()["fee"] > 0')

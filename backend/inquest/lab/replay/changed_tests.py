@@ -2,6 +2,7 @@
 
 import ast
 import contextlib
+import re
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
@@ -22,6 +23,10 @@ class ChangedTests:
         """Tests that are new, or that say something else than they did."""
         before = {donor.text for donor in self._before}
         return [donor for donor in self._after if donor.text not in before]
+
+    def speak_of(self, subject: str) -> bool:
+        """Whether a new test names this function, or the last part of this endpoint."""
+        return any(name in donor.text for name in re.findall(r"\w+", subject)[-1:] for donor in self.added())
 
     def weakened(self) -> list[Donor]:
         """The earlier form of each test that was removed or skipped, or that no longer checks something as strictly.

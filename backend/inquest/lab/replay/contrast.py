@@ -15,6 +15,7 @@ from inquest.lab.replay.probe.script import Observation, Script
 from inquest.lab.replay.work import more_work
 
 MAX_VALUE_CHECKS = 3
+_LONG_TEXT = 60
 _OUTCOME_KEY = re.compile(r"status|state|ok|result|success|handled")
 
 
@@ -51,30 +52,32 @@ class Contrast:
         ]
         return [*self._lost_equalities(), *changed, *more_work(self.healthy, self.deployed)]
 
-    def confirmations(self, retracted: str) -> list[Check]:
+    def confirmations(self, retracted: str, has_evolved: bool) -> list[Check]:
         """The healthy result, in the values least likely to have been changed on purpose since.
 
         `retracted` holds the assertions that the project's tests have given up since the healthy revision.
+        `has_evolved` says that they have gained new ones about this very subject.
         """
         source = "\n".join([*self.script.setup, *self.script.action])
         is_request = self.script.watched[:1] == ["response"]
-        outcomes, echoes, others = [], [], []
+        outcomes, echoes, computed = [], [], []
         for expression, value in self.stable().items():
             label = _label(expression)
-            if expression == "response.status_code" or (_OUTCOME_KEY.fullmatch(label) and not isinstance(value, float)):
-                outcomes.append((expression, value))
-            elif is_id_key(label) or label in retracted or self.deployed.values.get(expression, value) != value:
+            has_moved = label in retracted or self.deployed.values.get(expression, value) != value
+            if is_request and not re.search(r"\bresponse\b", expression):
+                continue
+            if expression == "response.status_code" or _is_outcome(label, value):
+                outcomes.append(_equals(expression, value))
+            elif is_id_key(label) or has_moved:
                 continue
             elif type(value) in (str, int, float) and len(str(value)) > 1 and literal(value) in source:
-                echoes.append((expression, value))
+                echoes.append(_equals(expression, value))
+            elif has_evolved or len(str(value)) > _LONG_TEXT:
+                echoes += _loosely(expression, value, source)
             else:
-                others.append((expression, value))
-        groups = [
-            [each for each in group if not is_request or re.search(r"\bresponse\b", each[0])]
-            for group in (outcomes, echoes, others)
-        ]
-        computed = groups[2][: 0 if is_request and (groups[1] or groups[0][1:]) else 1]
-        return [Check(_equals(*each)) for each in [*groups[0], *computed, *groups[1]][:MAX_VALUE_CHECKS]]
+                computed.append(_equals(expression, value))
+        computed = computed[: 0 if is_request and (echoes or outcomes[1:]) else 1]
+        return [Check(assertion) for assertion in [*outcomes, *computed, *echoes][:MAX_VALUE_CHECKS]]
 
     def _lost_equalities(self) -> Iterator[Check]:
         """Both answers to a repeated request named the same thing, and now do not."""
@@ -119,6 +122,19 @@ def silence(lead: Lead, script: Script, seen: Observation) -> list[Check]:
     )
 
 
+def _is_outcome(label: str, value: Any) -> bool:
+    is_word = isinstance(value, str) and value.isidentifier()
+    return bool(_OUTCOME_KEY.fullmatch(label)) and (is_word or value in (None, True, False))
+
+
+def _loosely(expression: str, value: Any, source: str) -> list[str]:
+    """What stays true of a value whose details may change: it holds the input, or it is positive."""
+    if isinstance(value, str):
+        held = [text for text in re.findall(r'"([^"\\]{3,})"', source) if text in value]
+        return [f"assert {literal(text)} in {expression}" for text in held[-1:]]
+    return [f"assert {expression} > 0"] if type(value) in (int, float) and value > 0 else []
+
+
 def _equals(expression: str, value: Any) -> str:
     if re.search(r" (?:not |in |is |[<>!=]=? |and |or )|^not ", re.sub(r"\(.*\)|\[.*\]", "", expression)):
         return f"assert {expression}" if value else f"assert not ({expression})"
@@ -131,6 +147,8 @@ def _label(expression: str) -> str:
     ]
     if expression.startswith("sum("):
         return "the number that fail" if ">= 500" in expression else "the number that succeed"
+    if expression == "response.status_code":
+        return "the status"
     return f"the number of {names[-1]}" if expression.startswith("len(") else names[-1] if names else expression
 
 

@@ -70,11 +70,9 @@ class Judge:
         outcome = "is_refused_cleanly" if status >= 400 else "succeeds" if is_crash else "gives_the_right_result"
         outcome = next((_OUTCOMES[check.topic] for check in breaches[:1] if check.topic in _OUTCOMES), outcome)
         asserted = {check.assertion for check in breaches}
-        others = [
-            check
-            for check in contrast.confirmations(self._witnesses.since(revision).retracted)
-            if check.assertion not in asserted
-        ]
+        changed = self._witnesses.since(revision)
+        confirmations = contrast.confirmations(changed.retracted, changed.speak_of(script.subject))
+        others = [check for check in confirmations if check.assertion not in asserted]
         checks = [*breaches, *others[: max(1, MAX_VALUE_CHECKS - len(breaches))]]
         fault = f"it fails with {lead.title}" if is_crash else breaches[0].contrast
         error = lead.error_type if is_hit and lead.kind == "exception" else None
