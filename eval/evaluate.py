@@ -12,6 +12,7 @@ from harness.options import Options
 from harness.publishing import ROOT, code_state, publish, render_result, stamp, write_page
 from inquest.domain.errors import BadInputError, InquestError
 from inquest.domain.evaluation import SuiteResult
+from inquest.settings.environment import Environment
 
 
 def parse_arguments(argv: list[str] | None) -> argparse.Namespace:
@@ -48,6 +49,7 @@ def measure(arguments: argparse.Namespace) -> SuiteResult:
         state,
         suite=name,
         title=suite.TITLE,
+        reasoner=getattr(suite, "REASONER", None) or Environment().model or "analyst",
         description=inspect.getdoc(suite) or "",
         command=" ".join([".venv/bin/python eval/evaluate.py", *flags]),
     )

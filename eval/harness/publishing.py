@@ -8,7 +8,6 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from inquest.domain.evaluation import CaseRow, Measurement, SuiteResult
-from inquest.settings.environment import Environment
 
 ROOT = Path(__file__).resolve().parents[2]
 RESULTS = Path("eval/results")
@@ -39,7 +38,6 @@ def stamp(measurement: Measurement, state: tuple[str, bool], **identity: str) ->
         dirty=state[1],
         measured_at=datetime.now(UTC).replace(microsecond=0),
         machine=f"{os.cpu_count()} cores, {platform.system()} {platform.machine()}, Python {platform.python_version()}",
-        reasoner=Environment().model or "analyst",
     )
 
 

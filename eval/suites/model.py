@@ -20,6 +20,7 @@ from paystream.builder.scenario import load_scenarios
 from tests.support.model_server import Asked, ModelServer, Says, by_step, calls
 
 TITLE = "Model requests"
+REASONER = "a scripted stand-in"
 SCENARIOS = ("null-webhook", "float-money", "gateway-timeouts", "healthy-deploy")
 TURNS = {"typical": 4, "greedy": 8}
 COUNTING = "Tokens are the characters of the whole JSON request, tool schemas included, divided by four."
