@@ -59,7 +59,12 @@ def test_the_page_shows_misses_failures_and_uncommitted_code(repo):
         figures=[Figure(name="Found", value=1, out_of=2, target=2, method="By counting.")],
         cases=[CaseRow(id="one", values={"Found": False, "Said": "a|b"}, failures=["said <b>a|b</b>"])],
     )
-    publish(stamp(measurement, code_state(repo.path), suite="s", title="S", description="", command="c"), repo.path)
+    publish(
+        stamp(
+            measurement, code_state(repo.path), suite="s", title="S", description="", command="c", reasoner="analyst"
+        ),
+        repo.path,
+    )
     page = (repo.path / PAGE).read_text()
     assert "| Found | 1/2 | at least 2/2 (**missed**) | By counting. |" in page
     assert "- one: said &lt;b>a|b&lt;/b>" in page

@@ -20,7 +20,7 @@ class Says:
     prompt_tokens: int | None = None
 
 
-def calls(*pairs):
+def calls(*pairs) -> Says:
     return Says(calls=list(pairs))
 
 
@@ -69,7 +69,7 @@ class Asked:
         return [tool.get("function", tool)["name"] for tool in self.body.get("tools", [])]
 
     @property
-    def tokens(self):
+    def tokens(self) -> int:
         return len(json.dumps(self.body)) // 4
 
     @property
