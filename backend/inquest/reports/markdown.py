@@ -1,5 +1,6 @@
 """The report as Markdown: the answer first, then its proof."""
 
+import shlex
 from collections.abc import Iterable, Iterator
 
 from inquest.domain.report import Report
@@ -18,6 +19,7 @@ def render_markdown(report: Report) -> str:
         _facts(report),
         *_section("What happened", _bullets(_narrative(report))),
         *_section("What to do", _bullets(map(plain, report.next_steps))),
+        *_command(report),
         *_patch(report),
         *_section("Evidence", "\n\n".join(_evidence(report))),
         *_section("Suspects, unproven", _bullets(_suspects(report))),
@@ -53,6 +55,16 @@ def _narrative(report: Report) -> Iterator[str]:
     for sentence in report.narrative:
         label = "*Inferred:* " if sentence.kind == "inference" else ""
         yield f"{label}{plain(sentence.text)} \\[{', '.join(sentence.evidence)}\\]"
+
+
+def _command(report: Report) -> list[str]:
+    offer = report.offer
+    if offer is None or offer.kind != "command":
+        return []
+    how = (
+        f"Run it with {code(f'inquest approve {report.id}')}." if offer.executable else "Run it yourself if you agree."
+    )
+    return ["## Remediation", plain(offer.title), block(shlex.join(offer.command), "sh"), how]
 
 
 def _patch(report: Report) -> list[str]:

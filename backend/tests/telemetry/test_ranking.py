@@ -177,3 +177,8 @@ def test_spans_that_are_each_others_parents_end_the_survey_all_the_same():
     telemetry = Shop(slow={"cart": 200}).traced()
     telemetry.add_spans("loop", [Span("x", a, b, "ads", "serve", ONSET + 1, 5) for a, b in ("ab", "ba", "cc")])
     assert survey(telemetry).ranking[0].service == "cart"
+
+
+def test_a_start_that_is_reported_late_does_not_hide_the_fault():
+    found = survey(Shop(failing="stock").measured(), FAILING, since=SINCE + timedelta(minutes=6))
+    assert (found.symptom_is_real, found.ranking[0].service) == (True, "stock")

@@ -90,6 +90,11 @@ function Review({ id, offer, onClose }: { id: string; offer: Schemas["Offer"]; o
         .
       </p>
       {offer.kind === "command" && <Command text={offer.command.map(quoted).join(" ")} />}
+      {offer.repository && (
+        <p className="muted">
+          To <code>{offer.repository}</code>, against <code>{offer.base_branch}</code>.
+        </p>
+      )}
       {offer.body && (
         <pre className="output" tabIndex={0}>
           {offer.body}

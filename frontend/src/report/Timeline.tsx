@@ -9,7 +9,9 @@ export function Timeline({ report: { chart, timeline, window, root_cause: cause 
   const points = (chart?.points ?? []).map(([time, value]): [number, number] => [Date.parse(time), value]);
   const changes = timeline.filter((change) => change.kind !== "commit" || change.commit === cause?.commit);
   if (points.length < 2 && !changes.length) return null;
-  const markers = changes.filter(({ kind }) => kind !== "commit").map(({ time, kind }): Marker => ({ x: Date.parse(time), label: kind, tone: "accent" }));
+  const markers = changes
+    .filter(({ kind }) => kind !== "commit")
+    .map(({ time, kind }): Marker => ({ x: Date.parse(time), label: kind, tone: "accent" }));
   const rows = changes.map(({ time, summary, commit }) => ({
     time,
     text: commit ? `${shortSha(commit)} ${summary}` : summary,

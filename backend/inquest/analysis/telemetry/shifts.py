@@ -13,6 +13,7 @@ CLEAR = 4.0
 """Deviations from which a shift is taken for more than noise."""
 
 _MIN_BASELINE = 2
+_MIN_SETTLED = 6
 _STEADY_SHARE = 0.03
 _STEADY_FAILURES = 0.001
 
@@ -76,7 +77,7 @@ def shift_of(signal: Signal, period: Period, direction: int | None = None) -> Sh
     levels = _lasting(values[first:last], run)
     worst = int(levels.argmax())
     usual = _quantile(values[:first], 0.5)
-    deviations = (levels[worst] - usual) / _spread(signal, values[:first], run)
+    deviations = (levels[worst] - usual) / _spread(signal, _before_the_trouble(signal, values, first), run)
     at = times[first + worst + int(values[first + worst : first + worst + run].argmax())]
     earlier = float(values[:first].mean())
     growth = float(values[first:last].mean()) / earlier if earlier else 1.0
@@ -98,6 +99,16 @@ def onset_of(signal: Signal) -> tuple[float, float] | None:
     while start > 0 and levels[start - 1] > max(CLEAR * 0.75, size * 0.05):
         start -= 1
     return (float(signal.times[start]), size) if size >= CLEAR and start >= _MIN_BASELINE else None
+
+
+def _before_the_trouble(signal: Signal, values: Floats, first: int) -> Floats:
+    """The baseline, less an excursion that runs unbroken into the period: a reported start is often late."""
+    settled = 2 * first // 3
+    if settled < _MIN_SETTLED:
+        return values[:first]
+    ceiling = _quantile(values[:settled], 0.5) + CLEAR * _spread(signal, values[:settled], 1)
+    calm = np.flatnonzero(values[settled : first + 1] <= ceiling)
+    return values[: min(first, settled + int(calm[-1]) + 1) if len(calm) else settled]
 
 
 def _quantile(values: Floats, share: float) -> float:
