@@ -3,7 +3,7 @@
 import ast
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
@@ -71,7 +71,7 @@ def _definitions(source: str) -> list[_Start]:
         return []
 
 
-def _members(body: list[ast.stmt], owner: str) -> Iterator[_Start]:
+def _members(body: Iterable[ast.AST], owner: str) -> Iterator[_Start]:
     for node in body:
         if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
             name = f"{owner}.{node.name}" if owner else node.name
@@ -79,6 +79,9 @@ def _members(body: list[ast.stmt], owner: str) -> Iterator[_Start]:
             if isinstance(node, ast.ClassDef):
                 yield from _members(node.body, name)
             yield node.end_lineno or node.lineno, owner
+        elif isinstance(node, ast.stmt | ast.ExceptHandler):
+            # What is defined under `if` or `try` belongs to the same owner.
+            yield from _members(ast.iter_child_nodes(node), owner)
 
 
 def _paragraphs(lines: list[str], start: int, end: int, title: str) -> Iterator[Chunk]:

@@ -21,6 +21,10 @@ def test_python_is_cut_at_definitions():
     assert outline("a.py", text) == [("", 1, 1), ("load", 3, 5), ("Cart", 7, 8), ("Cart.add", 9, 10), ("", 11, 11)]
 
 
+def test_a_definition_under_a_condition_is_found():
+    assert ("usage", 4, 4) in outline("a.py", "try:\n    import os\nexcept ImportError:\n    def usage(): pass\n")
+
+
 def test_broken_python_and_plain_text_are_cut_between_paragraphs():
     paragraph = "def (" + "word " * 60 + "\n" + "word " * 60
 
