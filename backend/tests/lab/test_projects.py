@@ -85,6 +85,11 @@ def test_the_environment_is_built_from_what_the_project_declares(repo, open_lab,
     assert open_lab().run(["python", "-c", "import mdurl; print(mdurl.__version__)"]).output == "0.1.1\n"
 
 
+def test_adding_pytest_changes_no_locked_version(repo, open_lab):
+    repo.commit("Start", {"shop.py": "", "requirements.txt": "packaging==21.3\n"})
+    assert open_lab().run(["python", "-c", "import pytest, packaging; print(packaging.__version__)"]).output == "21.3\n"
+
+
 def test_services_start_empty_for_each_trial(repo, open_lab):
     require_program("postgres"), require_program("redis-server")
     repo.commit("Start", {"README": ""})

@@ -27,12 +27,17 @@ _CREATE = f"""\
 export VIRTUAL_ENV={ENVIRONMENT} UV_PROJECT_ENVIRONMENT={ENVIRONMENT} UV_LINK_MODE=copy UV_PYTHON_DOWNLOADS=never
 export UV_COMPILE_BYTECODE=1 UV_PYTHON={ENVIRONMENT}/bin/python SETUPTOOLS_SCM_PRETEND_VERSION=0.0.0
 "$UV" venv --quiet --no-project --allow-existing --python "$PYTHON" {ENVIRONMENT}"""
+# The newest pytest would upgrade what it shares with the project, and so hide or invent a version change.
+_NOTE_VERSIONS = '"$UV" pip freeze --python {} 2>/dev/null | grep == >/tmp/versions.txt || true'
+_INSTALL_PYTEST = f"{_INSTALL} --constraint /tmp/versions.txt pytest"
 # Collecting nothing compiles pytest and its plugins, which cannot happen once the environment is read-only.
 _ADD_PYTEST = f"""\
-python -I -c 'import pytest' 2>/dev/null || UV_COMPILE_BYTECODE=0 {_INSTALL} pytest
+{_NOTE_VERSIONS.format(ENVIRONMENT)}
+python -I -c 'import pytest' 2>/dev/null || UV_COMPILE_BYTECODE=0 {_INSTALL_PYTEST}
 (mkdir /tmp/empty && cd /tmp/empty && python -m pytest -q >/dev/null 2>&1) || true"""
 _LEND_PYTEST = f"""\
-"$PYTHON" -I -c 'import pytest' 2>/dev/null || {_INSTALL} --python "$PYTHON" --target {LENT_PYTEST} pytest || true"""
+{_NOTE_VERSIONS.format('"$PYTHON"')}
+"$PYTHON" -I -c 'import pytest' 2>/dev/null || {_INSTALL_PYTEST} --python "$PYTHON" --target {LENT_PYTEST} || true"""
 _NODE = f"""\
 for file in package.json package-lock.json .npmrc; do [ ! -f $file ] || cp $file {ENVIRONMENT}; done
 cd {ENVIRONMENT}
