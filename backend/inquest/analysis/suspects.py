@@ -60,6 +60,7 @@ def rank_commits(repo: GitRepository, revision: str, clues: Clues, scope: list[s
     wording = _word_scores(ordered, changes, stems(" ".join([clues.context, *clues.messages])))
     reference = clues.onset or max((commit.time for commit in ordered), default=None)
     fresh = {c.sha for c in ordered if not reference or reference - c.time < _FRESH} if shipped is None else shipped
+    bumps = _bumps_of_the_raising_package(changes, clues.stacks)
 
     ranked = []
     for age, commit in enumerate(ordered):
@@ -67,8 +68,12 @@ def rank_commits(repo: GitRepository, revision: str, clues: Clues, scope: list[s
             continue
         suspect = _weigh(commit, changes[commit.sha], places, clues.messages)
         suppliers = {sha for place in places if place.line_commit == commit.sha for sha in place.supplier_commits}
-        if suppliers & fresh - {commit.sha}:
-            suspect.tied = False  # Either commit could have brought the None, and only the lab can tell which.
+        if (suppliers | bumps.keys()) & fresh - {commit.sha}:
+            suspect.tied = False  # The failing line relies on something else that changed; only the lab can tell.
+        if bump := bumps.get(commit.sha):
+            suspect.score += 0.6
+            suspect.reasons.insert(0, f"it installs {bump.text[1:].strip()}, where the error is raised")
+            suspect.quotes.insert(0, bump.text)
         suspect.score += 0.25 * wording[commit.sha] + 0.1 / (1 + age / 5)
         is_fresh = commit.sha in fresh
         came_after = clues.onset is not None and commit.time > clues.onset + timedelta(minutes=10)
@@ -92,7 +97,9 @@ def _weigh(commit: Commit, lines: list[ChangedLine], places: list[_Place], messa
         suspect.files.append(place.path)
         if commit.sha == place.line_commit:
             suspect.score += 0.4 * weight
-            suspect.tied |= place.depth == 0 and not _only_reworded(place, lines)
+            suspect.tied |= (
+                place.depth == 0 and not _only_reworded(place, lines) and not _only_retuned(place, lines, messages)
+            )
             suspect.reasons.append(f"it changed {place.path}:{place.line}, a line of the traceback")
             suspect.quotes += [
                 line.text for line in lines if line.text[0] == "+" and line.text[1:].strip() == place.code
@@ -116,10 +123,32 @@ def _weigh(commit: Commit, lines: list[ChangedLine], places: list[_Place], messa
     return suspect
 
 
+def _bumps_of_the_raising_package(
+    changes: dict[str, list[ChangedLine]], stacks: list[StackTrace]
+) -> dict[str, ChangedLine]:
+    """By commit, the line that pins another version of the installed package in which the error is raised."""
+    innermost = [stack.frames[-1].path for stack in stacks[:1] if stack.frames]
+    names = [name.replace("_", "[-_]") for path in innermost for name in re.findall(r"-packages/(\w+)", path)]
+    return {
+        sha: line
+        for name in names
+        for sha, lines in changes.items()
+        for line in lines
+        if re.match(rf"""\+\s*["']?{name}(?:\[.*\])?\s*[=>~]=\s*\d""", line.text, re.IGNORECASE)
+    }
+
+
 def _only_reworded(place: _Place, lines: list[ChangedLine]) -> bool:
     """The line raised this error before the commit, too."""
     raising = re.match(r"(?:raise|throw new) [\w.]+", place.code)
     return bool(raising and any(line.text[0] == "-" and raising[0] in line.text for line in lines))
+
+
+def _only_retuned(place: _Place, lines: list[ChangedLine], messages: list[str]) -> bool:
+    """Another number on the line cannot make a name or an argument unknown."""
+    is_about_a_name = re.search(r"unexpected keyword argument|has no attribute|is not defined", "\n".join(messages))
+    removed = (re.sub(r"\b\d+\b", "", line.text[1:].strip()) for line in lines if line.text[0] == "-")
+    return bool(is_about_a_name and re.search(r"\b\d", place.code)) and re.sub(r"\b\d+\b", "", place.code) in removed
 
 
 def _names_in_error(lines: list[ChangedLine], messages: list[str]) -> list[tuple[str, ChangedLine]]:
