@@ -59,7 +59,7 @@ class Incident:
 
 def _as_text(service: str, record: Record) -> str:
     time, level, message = record
-    return f"{time.isoformat(timespec='milliseconds').replace('+00:00', 'Z')} {level} service={service} {message}"
+    return f"{time.isoformat(timespec='milliseconds').replace('+00:00', 'Z')} {level} [{service}] {message}"
 
 
 def _as_json(service: str, record: Record) -> str:

@@ -9,7 +9,7 @@ from inquest.domain.incident import Gap
 
 Level = Literal["High", "Medium", "Low"]
 CheckName = Literal["same_cause", "evidence_supports", "fix_worked", "times_match", "no_contradiction"]
-PostmortemStatus = Literal["investigating", "pending_review", "signed_off"]
+PostmortemStatus = Literal["investigating", "cancelled", "pending_review", "signed_off"]
 
 CHECK_TITLES: dict[CheckName, str] = {
     "same_cause": "The same cause was found independently",

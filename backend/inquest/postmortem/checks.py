@@ -50,6 +50,9 @@ def _same_cause(story: Story) -> _Verdict:
         return _Verdict(
             True, f"Not knowing the reported cause, the investigation found: {found.text}", (*found.evidence,)
         )
+    if not story.has_rival:
+        reason = f"The investigation could neither tie this to a change nor rule one out: {found.text}"
+        return _Verdict(None, reason, (*found.evidence,))
     reason = f"The reported cause is {story.claim_in_words}, but the investigation found: {found.text}"
     return _Verdict(False, reason, (*found.evidence,))
 
@@ -67,7 +70,7 @@ def _evidence_supports(story: Story) -> _Verdict:
     if testimony.bearing == "suggests":
         # With no rival cause, new failures right after a release are evidence. Beside one, they are coincidence.
         but = " Only its timing ties it to the failures."
-        return _Verdict(finding is None, testimony.reason + but, (*testimony.evidence,))
+        return _Verdict(not story.has_rival, testimony.reason + but, (*testimony.evidence,))
     return _Verdict(False, testimony.reason, (*testimony.evidence,))
 
 
@@ -113,8 +116,8 @@ def _fix_at(fix: float, observed: Observed, tolerance: float) -> _Verdict:
             None, f"The logs end at {observed.clock(course.span.end)}, too soon to show a recovery.", evidence
         )
     quiet = between(spell.end, course.span.end)
-    reason = f"The failures ended at {ended}, with {when}, and stayed away for the {quiet} that the logs go on."
-    return _Verdict(True, reason, evidence)
+    reason = f"The fix came at {observed.clock(fix)}; the failures ended at {ended}"
+    return _Verdict(True, f"{reason}, and stayed away for the remaining {quiet} of logs.", evidence)
 
 
 def _times_match(story: Story) -> _Verdict:

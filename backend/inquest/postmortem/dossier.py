@@ -29,13 +29,14 @@ class Dossier:
     def record(self, record: LogRecord, claim: str) -> str:
         """Cite one record as it was logged."""
         output = render_record(record)
-        lines = output.removeprefix(f"{record.source}:{record.line}: ").strip().splitlines() or [output]
-        return self._cite(output, lines[0], claim, self._how_to_see(record))
+        return self._cite(
+            output, output.removeprefix(f"{record.source}:{record.line}: ").strip(), claim, self._how_to_see(record)
+        )
 
     def count(self, line: str, claim: str, pattern: str) -> str:
         """Cite what code counted. `pattern` finds the records again."""
         files = [str(path) for path in self._workspace.project.logs]
-        finding = f"inquest logs {shlex.join(files)} --records | grep -E {shlex.quote(pattern)}"
+        finding = f"inquest logs {shlex.join(files)} --records | grep -F {shlex.quote(pattern)}"
         line = mask(line)
         return self._cite(line, line, claim, finding if files else self._live_queries())
 
@@ -53,11 +54,8 @@ class Dossier:
 
     def _add(self, item: Evidence) -> str:
         for known in self.evidence:
-            if (
-                known.quote == item.quote
-                or known.quote.endswith(f": {item.quote}")
-                or item.quote.endswith(f": {known.quote}")
-            ):
+            # The investigation quotes a record with its place before it, or one line of it.
+            if known.quote.endswith(item.quote) or item.quote.endswith(f": {known.quote}"):
                 return known.id
         self.evidence.append(item.model_copy(update={"id": f"E{len(self.evidence) + 1}"}))
         return self.evidence[-1].id

@@ -34,7 +34,9 @@ class Finding:
     def agrees_with(self, claim: Claim) -> bool:
         if not all(claim.shows(name, self.text) for name in claim.mechanisms):
             return False
-        if claim.releases:
+        # A version cannot be compared with a commit that no tag or log line links to one.
+        is_comparable = any("." in found for found in self.releases) or any("." not in said for said in claim.releases)
+        if claim.releases and is_comparable:
             return any(is_same_release(said, found) for said in claim.releases for found in self.releases)
         if "release" in claim.concepts or ("change" in claim.concepts and not claim.words):
             return bool(self.releases or claim.mechanisms)

@@ -65,8 +65,12 @@ class Observed:
         course = self.course
         signals = sorted(course.signals, key=lambda signal: -len(signal.during(course.start, course.end)))
         requests = self._failed_requests()
-        told = [signal for signal in signals if not requests or not signal.text[:3].isdigit()]
+        told = [signal for signal in signals if not requests or not self._is_access_line(signal)]
         return requests + [self._signal_in_words(signal) for signal in told[:_SIGNALS_TOLD]]
+
+    def _is_access_line(self, signal: Signal) -> bool:
+        record = self.history.index.record(int(signal.rows[0]))
+        return signal.kind == "logged" and "status" in record.fields and record.stack is None
 
     def _signal_in_words(self, signal: Signal) -> Statement:
         rows = signal.during(self.course.start, self.course.end)

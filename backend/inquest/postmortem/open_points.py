@@ -97,4 +97,4 @@ def _prevention(story: Story) -> Iterator[str]:
         yield from [_PREVENTION[kind] for kind in kinds if kind in _PREVENTION][:1]
     if observed and (course := observed.course).spells[0].end - course.start > _SLOW_RESPONSE_SECONDS:
         lasted = between(course.start, course.spells[0].end)
-        yield f"Check that these failures page someone within minutes; they ran for {lasted} before they first stopped."
+        yield f"Check that these failures page someone within minutes; they went on for {lasted}."

@@ -76,7 +76,7 @@ def _escaped(value: object) -> str:
 
 
 def _citations(evidence: list[str]) -> _Markdown:
-    return _Markdown(f" [{', '.join(evidence)}]" if evidence else "")
+    return _Markdown(f" [{', '.join(sorted(evidence, key=lambda name: (len(name), name)))}]" if evidence else "")
 
 
 def _prose(statements: Statement | list[Statement]) -> _Markdown:

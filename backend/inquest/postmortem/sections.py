@@ -40,10 +40,12 @@ class Sections:
             if story.observed
             else self._reported("The trouble", story.account.symptom or story.account.text)
         ]
+        if story.observed:
+            told += story.observed.impact()[:1]
         if story.finding:
             told.append(story.finding.statements[-1])
         if story.claim and not story.agrees:
-            told.append(self._doubted_cause())
+            told += self._doubted_cause()
         if story.account.fix:
             told += [self._reported("The fix", story.account.fix), *self._reason("fix_worked")]
         return told
@@ -71,10 +73,10 @@ class Sections:
         story = self.story
         told = list(story.finding.statements) if story.finding else []
         if story.claim:
-            verdict = "This agrees with the" if story.agrees else "The"
-            text = f"{verdict} reported cause{',' if story.agrees else ' is'} {story.claim_in_words}."
-            told.append(Statement(text=text, reported=True))
-        return told + ([] if story.agrees else self._reason("evidence_supports"))
+            told.append(Statement(text=f"The reported cause is {story.claim_in_words}.", reported=True))
+        if story.finding and story.agrees:
+            return [*told, Statement(text="The two agree.", evidence=story.finding.statements[-1].evidence)]
+        return told + self._reason("evidence_supports")
 
     def resolution(self) -> list[Statement]:
         story = self.story
@@ -103,15 +105,17 @@ class Sections:
         check = self.checks[name]
         return [Statement(text=check.reason, evidence=check.evidence)] if check.evidence else []
 
-    def _doubted_cause(self) -> Statement:
-        standing = "is not confirmed" if self.checks["evidence_supports"].passed else "is not borne out by the data"
-        if not self.checks["evidence_supports"].made:
-            standing = "could not be checked"
-        return Statement(text=f"The reported cause, {self.story.claim_in_words}, {standing}.", reported=True)
+    def _doubted_cause(self) -> list[Statement]:
+        told = [Statement(text=f"The reported cause is {self.story.claim_in_words}.", reported=True)]
+        support = self.checks["evidence_supports"]
+        if evidence := support.evidence or self.checks["same_cause"].evidence:
+            text = "The data fit that, but do not prove it." if support.passed else "The data do not bear that out."
+            told.append(Statement(text=text, evidence=evidence))
+        return told
 
     def _extent(self, observed: Observed) -> Statement:
         course = observed.course
-        trouble = "was slow" if course.main.kind == "slow" else "had failures"
+        trouble = "was slow" if course.main.kind == "slow" else "was failing"
         start = f"{'' if course.is_start_seen else 'at least '}{clock(course.start)}"
         end = f"{'' if course.is_end_seen else 'at least '}{observed.clock(course.end)}"
         spells = f", in {len(course.spells)} spells" if len(course.spells) > 1 else ""

@@ -51,6 +51,16 @@ class Story:
         # A finding of the same kind does not vouch for an error that was there all day.
         return not (self.testimony and self.testimony.bearing == "contradicts")
 
+    @property
+    def has_rival(self) -> bool:
+        """Whether the finding shuts the claim out. A new error or a leak may itself have come with a release."""
+        claim, finding = self.claim, self.finding
+        if claim is None or finding is None or self.agrees:
+            return False
+        blames_a_change = claim.concepts & {"release", "change"} and not claim.mechanisms
+        is_deeper = blames_a_change and finding.kind in ("other", "resource") and not finding.releases
+        return not (is_deeper and self.testimony and self.testimony.bearing == "suggests")
+
     @cached_property
     def logged_fix(self) -> Landmark | None:
         """The record of the reported action, nearest to when it is said to have been taken."""

@@ -6,22 +6,23 @@ from sqlalchemy.orm import Session, defer
 from inquest.actions.publishing import Document
 from inquest.domain.access import User
 from inquest.domain.errors import NotFoundError
-from inquest.domain.postmortem import Postmortem, PostmortemSummary
+from inquest.domain.postmortem import Postmortem, PostmortemStatus, PostmortemSummary
 from inquest.reports.markup import plain
 from inquest.service.context import Context
+from inquest.store.events import investigation_row
 from inquest.store.tables.postmortems import PostmortemRow
 
 
 def get(context: Context, postmortem_id: str) -> Postmortem:
     with context.database.read() as session:
-        return _whole(context, postmortem_row(session, postmortem_id))
+        return _whole(context, session, postmortem_row(session, postmortem_id))
 
 
 def find(context: Context, investigation_id: str) -> Postmortem | None:
     """The postmortem whose blind investigation this is."""
     with context.database.read() as session:
         row = session.get(PostmortemRow, investigation_id)
-        return _whole(context, row) if row else None
+        return _whole(context, session, row) if row else None
 
 
 def listed(context: Context, user: User, limit: int, offset: int) -> list[PostmortemSummary]:
@@ -31,7 +32,7 @@ def listed(context: Context, user: User, limit: int, offset: int) -> list[Postmo
     if (projects := user.projects()) is not None:
         query = query.where(PostmortemRow.project.in_(projects))
     with context.database.read() as session:
-        return [_summary(context, row) for row in session.scalars(query)]
+        return [_summary(context, session, row) for row in session.scalars(query)]
 
 
 def link(context: Context, postmortem_id: str) -> str | None:
@@ -57,15 +58,20 @@ def _name(context: Context, row: PostmortemRow) -> str | None:
     return f"{context.config.postmortems.prefix}-{row.number:03}" if row.number else None
 
 
-def _summary(context: Context, row: PostmortemRow) -> PostmortemSummary:
-    status = "signed_off" if row.signed_at else "pending_review" if row.revision else "investigating"
+def _status(session: Session, row: PostmortemRow) -> PostmortemStatus:
+    if row.revision:
+        return "signed_off" if row.signed_at else "pending_review"
+    return "cancelled" if investigation_row(session, row.id).status == "cancelled" else "investigating"
+
+
+def _summary(context: Context, session: Session, row: PostmortemRow) -> PostmortemSummary:
     stored = {name: getattr(row, name) for name in PostmortemSummary.model_fields if hasattr(PostmortemRow, name)}
-    return PostmortemSummary.model_validate(stored | {"status": status, "name": _name(context, row)})
+    return PostmortemSummary.model_validate(stored | {"status": _status(session, row), "name": _name(context, row)})
 
 
-def _whole(context: Context, row: PostmortemRow) -> Postmortem:
+def _whole(context: Context, session: Session, row: PostmortemRow) -> Postmortem:
     return Postmortem(
-        **dict(_summary(context, row)),
+        **dict(_summary(context, session, row)),
         account=row.account,
         revision=row.revision,
         checks=row.draft["checks"] if row.draft else [],
