@@ -1,6 +1,7 @@
 """The `inquest` command. Each module of `commands` adds its own, and imports what is heavy only when it runs."""
 
 import errno
+import gc
 import logging
 import os
 import sys
@@ -14,6 +15,10 @@ from inquest.domain.masking import mask
 
 
 def main() -> NoReturn:
+    # NumPy would start a thread for each core, and they spin although nothing here multiplies large matrices.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # By default the collector keeps rescanning the imported modules and each batch of log lines.
+    gc.set_threshold(50_000, 20, 20)
     try:
         status = _build_app()(prog_name="inquest", args=sys.argv[1:] or ["--help"], standalone_mode=False)
     except typer.TyperException as error:

@@ -6,7 +6,7 @@ the first is parsed in full, and the others only have their time, client and dur
 
 import string
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from itertools import chain, repeat
 from operator import itemgetter
@@ -33,6 +33,9 @@ _NAME_BYTES = f"{string.ascii_letters}_-.".encode() + bytes(range(0x80, VARIABLE
 # A plan is a row of numbers, so that all the rows of a batch are read at once.
 _READING, _STAMP, _CLIENT, _DURATION, _UNIT, _KEYS = slice(0, 3), slice(3, 7), slice(7, 11), slice(11, 15), 15, 16
 _PLAN_WIDTH = _KEYS + 4 * MAX_KEYS
+
+_Matcher = tuple[Callable[[list[bytes]], object], Callable[[list[bytes]], tuple[bytes, ...]], dict[object, int]]
+"""What picks the fixed words, what picks the free ones, and the plan for each set of fixed words."""
 
 _milliseconds = lru_cache(maxsize=20_000)(milliseconds)
 
@@ -73,7 +76,7 @@ class FormReader:
     def _plan_numbers(self, forms: list[bytes]) -> Rows:
         numbers = np.fromiter(map(self._plan_of.get, forms, repeat(_UNKNOWN)), np.intp, len(forms))
         unknown = np.flatnonzero(numbers == _UNKNOWN).tolist()
-        numbers[unknown] = [self._loose.plan_of(forms[row]) for row in unknown]
+        numbers[unknown] = self._loose.plans_of([forms[row] for row in unknown])
         return numbers
 
     def _parse_fully(self, raws: list[str], rows: list[int], parsed: Parsed) -> tuple[list[Entry], list[Reading]]:
@@ -125,31 +128,36 @@ class _LooseForms:
 
     def __init__(self) -> None:
         self._siblings: defaultdict[tuple[object, ...], list[list[bytes]]] = defaultdict(list)
-        self._matchers: dict[object, dict[tuple[int, ...], tuple[itemgetter[object], dict[object, int]]]] = {}
+        self._matchers: dict[tuple[bytes, int], dict[tuple[int, ...], _Matcher]] = {}
 
-    def plan_of(self, form: bytes) -> int:
-        words, outline = _outline(form)
-        if matchers := self._matchers.get(outline):
-            for pick, plans in matchers.values():
-                if (number := plans.get(pick(words))) is not None:
-                    return number
-        return _UNKNOWN
+    def plans_of(self, forms: list[bytes]) -> list[int]:
+        numbers = [_UNKNOWN] * len(forms)
+        for row, (words, outline) in enumerate(_outlines(forms) if forms else ()):
+            for pick_fixed, pick_free, plans in self._matchers.get((outline, len(words)), {}).values():
+                if (number := plans.get(pick_fixed(words))) is not None and ALARM_WORDS.isdisjoint(pick_free(words)):
+                    numbers[row] = number
+                    break
+        return numbers
 
     def learn(self, form: bytes, number: int) -> None:
-        words, outline = _outline(form)
-        siblings = self._siblings[number, outline]
+        [(words, outline)] = _outlines([form])
+        siblings = self._siblings[number, outline, len(words)]
         siblings.append(words)
         if len(siblings) < _SIBLINGS:
             return
         columns = list(map(set, zip(*siblings, strict=True)))
-        fixed = tuple(position for position, column in enumerate(columns) if len(column) < _FREE_FROM_VALUES)
-        if 0 < len(fixed) < len(columns):
-            pick, plans = self._matchers.setdefault(outline, {}).setdefault(fixed, (itemgetter(*fixed), {}))
-            plans.update(dict.fromkeys(map(pick, siblings), number))
+        free = [at for at, column in enumerate(columns) if len(column) >= _FREE_FROM_VALUES]
+        fixed = tuple(at for at in range(len(columns)) if at not in free)
+        if fixed and free:
+            # With one position given twice, the getter returns a tuple even for a single word.
+            new: _Matcher = (itemgetter(*fixed), itemgetter(*free, free[0]), {})
+            pick_fixed, _, plans = self._matchers.setdefault((outline, len(words)), {}).setdefault(fixed, new)
+            plans.update(dict.fromkeys(map(pick_fixed, siblings), number))
         siblings.clear()
 
 
-def _outline(form: bytes) -> tuple[list[bytes], object]:
-    """The words, and what must be equal for variables to stand in the same places and no alarm to be missed."""
-    words = form.translate(_SPACED).split()
-    return words, (len(words), form.translate(None, _NAME_BYTES), ALARM_WORDS.intersection(words))
+def _outlines(forms: list[bytes]) -> Iterator[tuple[list[bytes], bytes]]:
+    """Each form's words, and what stands between them: where that is equal, so are the places of the variables."""
+    joined = b"\0".join(forms)
+    words = map(bytes.split, joined.translate(_SPACED).split(b"\0"))
+    return zip(words, joined.translate(None, _NAME_BYTES).split(b"\0"), strict=True)

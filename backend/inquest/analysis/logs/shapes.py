@@ -8,6 +8,7 @@ import string
 from functools import cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from inquest.sources.times import MONTH
 
@@ -48,20 +49,28 @@ class Blanked:
     def __init__(self, texts: list[str], joiners: str) -> None:
         self.data = "\0".join(["", *texts, ""]).encode(errors="replace")
         classes = np.frombuffer(self.data.translate(_classes(joiners)), np.uint8)
-        in_word = classes > _GAP
-        edges = np.flatnonzero(in_word[1:] != in_word[:-1]) + 1
-        starts, ends = edges[::2], edges[1::2]
-        is_variable = np.maximum.reduceat(classes, starts) == _DIGIT
-        self.starts, self.ends = starts[is_variable], ends[is_variable]
+        in_variable = _runs_holding(classes > _GAP, classes == _DIGIT)
+        edges = np.flatnonzero(in_variable[1:] != in_variable[:-1]) + 1
+        self.starts, self.ends = edges[::2], edges[1::2]
         self.text_starts = np.flatnonzero(classes == _END) + 1
         self.first_variable = np.searchsorted(self.starts, self.text_starts)
         """The position in `starts` of each text's first variable."""
-        bounds = np.concatenate(([0], np.column_stack((self.starts, self.ends)).ravel(), [len(self.data)]))
-        fill = np.zeros(len(bounds) - 1, np.uint8)
-        fill[1::2] = _BLANK
-        blanked = np.frombuffer(self.data, np.uint8) | np.repeat(fill, np.diff(bounds))
+        blanked = np.frombuffer(self.data, np.uint8) | in_variable.view(np.uint8) * np.uint8(_BLANK)
         blanked[self.starts] = VARIABLE[0]
         self.forms = blanked.tobytes().translate(None, bytes([_BLANK])).split(b"\0")[1:-1]
+
+
+def _runs_holding(runs: NDArray[np.bool_], marks: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """The runs of True that hold a mark. The first and the last place must lie outside any run.
+
+    As bits of a number, adding a mark to its run carries it to the run's end; in the other bit order, to its start.
+    """
+    held = np.zeros(len(runs), np.uint8)
+    for order in ("little", "big"):
+        ones, added = (int.from_bytes(np.packbits(bits, bitorder=order).data, order) for bits in (runs, marks))
+        reached = (((ones + added) ^ ones) & ones | added).to_bytes((len(runs) + 7) // 8, order)
+        held |= np.unpackbits(np.frombuffer(reached, np.uint8), count=len(runs), bitorder=order)
+    return held.view(np.bool_)
 
 
 @cache
