@@ -81,7 +81,7 @@ def reported_times(account: Account, reference: datetime, zone: Zone) -> Reporte
 
 def _spelt_plainly(text: str) -> str:
     for pattern, plain in _SPELLINGS:
-        text = re.sub(pattern, plain, text, flags=re.IGNORECASE)  # type: ignore[call-overload]
+        text = re.sub(pattern, plain, text, flags=re.IGNORECASE)
     return text
 
 

@@ -4,7 +4,7 @@ import sqlalchemy as sql
 from alembic import op
 
 revision = "knowledge"
-down_revision = "team"
+down_revision = "alerts"
 
 _FULL_TEXT = {
     "postgresql": [

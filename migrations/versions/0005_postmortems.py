@@ -4,7 +4,7 @@ import sqlalchemy as sql
 from alembic import op
 
 revision = "postmortems"
-down_revision = "team"
+down_revision = "knowledge"
 
 
 def upgrade() -> None:
