@@ -43,7 +43,7 @@ class Traffic:
 
     @property
     def largest(self) -> int:
-        return max(asked.tokens + asked.body["max_tokens"] for asked in self.requests)
+        return max(asked.tokens + int(asked.body["max_tokens"]) for asked in self.requests)
 
     @property
     def total(self) -> int:

@@ -27,12 +27,14 @@ class Cluster(ExitStack):
         (self.home / "inquest.toml").write_text(f"{projects}\n{settings}")
 
     def add_model(self) -> HeldModel:
-        model = self.enter_context(HeldModel())
+        model: HeldModel = self.enter_context(HeldModel())
         self.variables |= model.environment
         return model
 
     def add_server(self, *flags: str) -> InquestServer:
-        return self.enter_context(InquestServer(*flags, home=self.home, env=self.variables))
+        server: InquestServer = self.enter_context(InquestServer(*flags, home=self.home, env=self.variables))
+        return server
 
     def add_worker(self) -> InquestProcess:
-        return self.enter_context(InquestProcess("worker", home=self.home, env=self.variables))
+        worker: InquestProcess = self.enter_context(InquestProcess("worker", home=self.home, env=self.variables))
+        return worker

@@ -19,7 +19,7 @@ class Effects:
         self.released = threading.Event()
         self._github = cluster.enter_context(FakeGitHub(cluster.home.parent / "github", cluster.shop.repo.path))
         self._answer_as_github = self._github.answer
-        self._github.answer = self._hang_after_pull_request  # type: ignore[method-assign]
+        self._github.answer = self._hang_after_pull_request
         self._firewall = cluster.enter_context(FakeServer(self._hang))
         cluster.callback(self.released.set)
         cluster.variables["GITHUB_TOKEN"] = TOKEN

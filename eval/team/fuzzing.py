@@ -18,10 +18,11 @@ def measure(cluster: Cluster, examples: int) -> list[Figure]:
     worker.stop()
     settings = cluster.home / "schemathesis.toml"
     settings.write_text(f'[parameters]\ninvestigation_id = "{finished}"\n')
+    schemathesis = str(interpreter_with(["schemathesis>=4,<5"]).with_name("schemathesis"))
     reopening = "/(hints|cancel|retry)$"
     for selection in (f"--exclude-path-regex={reopening}", f"--include-path-regex={reopening}"):
         command = [
-            *(interpreter_with(["schemathesis>=4,<5"]).with_name("schemathesis"), f"--config-file={settings}", "run"),
+            *(schemathesis, f"--config-file={settings}", "run"),
             *(f"{server.url}/api/openapi.json", selection, "--checks=not_a_server_error", "--phases=coverage,fuzzing"),
             *(f"--max-examples={examples}", "--generation-deterministic", "--continue-on-failure"),
         ]

@@ -89,7 +89,7 @@ class Observed:
         during = columns.requests[(times >= course.start) & (times <= course.end)]
         own = np.concatenate([signal.during(course.start, course.end) for signal in course.signals])
         failed = during[np.isin(during["row"], own) & (during["status"] >= 400)]
-        statements = []
+        statements: list[Statement] = []
         routes, counts = np.unique(failed["route"], return_counts=True)
         for route, count in sorted(zip(routes.tolist(), counts.tolist(), strict=True), key=lambda pair: -pair[1]):
             name, total = columns.routes[route], int(np.count_nonzero(during["route"] == route))

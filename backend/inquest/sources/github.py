@@ -61,7 +61,8 @@ def call_github(
     retrying = Retrying(
         retry=retry_if_exception_type(_PassingError), stop=stop_after_attempt(_ATTEMPTS), wait=_wait, reraise=True
     )
-    return retrying(_attempt, settings, permissions, work, patience)
+    result: Result = retrying(_attempt, settings, permissions, work, patience)
+    return result
 
 
 def reasons_of(error: "GithubException") -> str:

@@ -1,6 +1,7 @@
 """`inquest init`."""
 
 import shlex
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -51,7 +52,7 @@ def _findings(draft: "Draft") -> str:
     lines = []
     for name, needs in draft.needs.items():
         service = draft.project.services.get(name)
-        facts = {
+        facts: dict[str, Sequence[str]] = {
             "root": [service.root] if service else [],
             "shared": service.shared if service else [],
             "dependencies": needs.dependency_files,
