@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 _BLANK = r"(?i)|n/?a|#n/a|nan|null|none|nil|[+-]?inf(inity)?|[-–—?]|\\N"
-_ORNAMENT = r"[\s\x{a0}\x{202f}\x{2009}'’$€£¥%]"
+_ORNAMENT = r"[\s\x{a0}\x{202f}\x{2009}'’$€£¥₹%]"
 _POINT = r"[+-]?((\d+|[1-9]\d{0,2}(,\d{2,3})*,\d{3})(\.\d*)?|\.\d+)([eE][+-]?\d{1,3})?"
 _COMMA = r"[+-]?((\d+|[1-9]\d{0,2}(\.\d{3})+)(,\d*)?|,\d+)([eE][+-]?\d{1,3})?"
 _CLOCK = r"(?i)(?:^|[\sT,])(\d{1,2}:\d{2}(?::\d{2}(?:[.,]\d+)?)?)[\s\x{202f}]*([ap]m)?\s*(.*)$"

@@ -1,0 +1,132 @@
+"""The days that a question names. What it leaves out comes from the conversation, or else from the data."""
+
+import calendar
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, timedelta
+
+from inquest.ask.reading.remainder import Remainder, UnanswerableError
+from inquest.domain.ask import Period
+
+_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()
+_WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
+_MONTH = r"(?P<month>jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|(?:nov|dec)(?:ember)?)"  # noqa: E501
+_WEEKDAY = rf"(?:(?:{'|'.join(_WEEKDAYS)}),? )?(?:the )?"
+_TH = r"(?:st|nd|rd|th)?"
+_NOT_A_CLOCK = r"(?!:| ?[ap]\.?m\b)"
+_YEAR = rf"(?:,?[ -](?P<year>(?:19|20)\d\d)|-(?P<short_year>\d\d){_NOT_A_CLOCK})?"
+_TO = r"(?: ?[-–] ?| (?:to|and|through|until|till) (?:the )?)"
+_DAYS = rf"(?P<day>\d\d?){_TH}(?:{_TO}(?P<to>\d\d?){_TH}{_NOT_A_CLOCK})?"
+_SPELLINGS = [
+    rf"{_WEEKDAY}(?P<year>\d{{4}})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)(?:T(?=\d))?",
+    rf"{_WEEKDAY}(?<![:\d]){_DAYS}(?: of |[ -])?{_MONTH}{_YEAR}",
+    rf"{_WEEKDAY}{_MONTH}\.? (?:the )?{_DAYS}{_NOT_A_CLOCK}{_YEAR}",
+    rf"{_WEEKDAY}(?P<day>\d\d?)(?:st|nd|rd|th)(?:{_TO}(?P<to>\d\d?)(?:st|nd|rd|th))?",
+    rf"(?!(?-i:may) (?:i|be|have|we)\b){_MONTH}{_YEAR}",
+    r"(?P<year>\d{4})-(?P<month>\d\d)",
+]
+_UNIT_DAYS = {"day": 1, "week": 7, "fortnight": 14, "month": 30}
+_COUNTS = {"two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "seven": 7, "ten": 10}
+
+
+def days_of(first: date, count: int = 1) -> Period:
+    return Period(first=first, last=first + timedelta(count - 1))
+
+
+def length(period: Period) -> int:
+    return (period.last - period.first).days + 1
+
+
+def describe(period: Period) -> str:
+    return f"on {period.first}" if period.first == period.last else f"from {period.first} to {period.last}"
+
+
+@dataclass
+class Calendar:
+    covered: Period
+    current: Period | None
+    """The days that the conversation is about."""
+
+    def take_periods(self, rest: Remainder) -> list[Period]:
+        """In the question's order. A range is one period; days that are compared are two."""
+        found = list(self._dated(rest))
+        self.current = found[0][1] if found else self.current
+        found = sorted([*found, *self._relative(rest)], key=lambda each: each[0].start())
+        if len(found) == 2 and not rest.has(r"chang\w+|compar\w+|differ\w*|why"):
+            (one, start), (other, end) = found
+            joint, before = rest.text[one.end() : other.start()].strip().lower(), rest.text[: one.start()].lower()
+            if joint in ("to", "-", "–", "through", "until", "till") or (joint == "and" and "between" in before):
+                return [Period(first=min(start.first, end.first), last=max(start.last, end.last))]
+        return [self._extended(rest.text[: match.start()].lower(), period) for match, period in found]
+
+    def _extended(self, before: str, period: Period) -> Period:
+        if before.endswith(("week of ", "week starting ")):
+            return days_of(period.first, 7)
+        if before.endswith(("since ", "after ")):
+            first = period.first if before.endswith("since ") else period.last + timedelta(1)
+            return Period(first=first, last=max(first, self.covered.last))
+        if before.endswith(("before ", "until ", "up to ")):
+            last = period.first - timedelta(1) if before.endswith("before ") else period.last
+            return Period(first=min(last, self.covered.first), last=last)
+        return period
+
+    def _dated(self, rest: Remainder) -> Iterator[tuple[re.Match[str], Period]]:
+        for match in rest.take(r"(\d\d?)(?:/(\d\d?)(?:/(\d{4}|\d\d))?|[.-](\d\d?)[.-](\d{4}))"):
+            yield match, self._in_digits(match)
+        for spelling in _SPELLINGS:
+            for match in rest.take(spelling):
+                parts = match.groupdict()
+                month = parts.get("month") or ""
+                number = int(month) if month.isdigit() else _MONTHS.index(month[:3].lower()) + 1 if month else None
+                year = parts.get("year") or parts.get("short_year")
+                period = self._complete(year, number, parts.get("day"), parts.get("to"))
+                if period is None:
+                    raise UnanswerableError(f'"{match[0]}" is not a date.')
+                yield match, period
+
+    def _in_digits(self, match: re.Match[str]) -> Period:
+        one, other, year = match[1], match[2] or match[4], match[3] or match[5]
+        readings = [self._complete(year, int(month), day) for day, month in ((one, other), (other, one))]
+        possible = list({each.first: each for each in readings if each}.values())
+        likely = [each for each in possible if self._is_covered(each)] or possible[:1]
+        if len(likely) != 1:
+            raise UnanswerableError(f'I cannot tell which day "{match[0]}" is; write it like {self.covered.last}.')
+        return likely[0]
+
+    def _complete(self, year: str | None, month: int | None, day: str | None, to: str | None = None) -> Period | None:
+        """Of all the periods that fit, the one in the data that is nearest to the conversation's."""
+        written = [int(year) + 2000 * (len(year) == 2)] if year else []
+        fitting = []
+        for a_year in written or range(self.covered.first.year, self.covered.last.year + 1):
+            for a_month in range(1, 13) if month is None else [month]:
+                with suppress(ValueError):
+                    last = int(to or day or calendar.monthrange(a_year, a_month)[1])
+                    fitting.append(Period(first=date(a_year, a_month, int(day or 1)), last=date(a_year, a_month, last)))
+        near = (self.current or self.covered).last
+        return min(fitting, key=lambda each: (not self._is_covered(each), abs(each.first - near)), default=None)
+
+    def _is_covered(self, period: Period) -> bool:
+        return period.first <= self.covered.last and period.last >= self.covered.first
+
+    def _relative(self, rest: Remainder) -> Iterator[tuple[re.Match[str], Period]]:
+        """Data that ended some time ago is asked about as on the morning after."""
+        today = min(datetime.now(UTC).date(), self.covered.last + timedelta(1))
+        now = self.current or days_of(self.covered.last)
+        for match in rest.take(r"(?:the )?(?:(?:previous|prior|preceding) (day|week)|(day|week) (?:before|earlier))"):
+            week = (match[1] or match[2]).lower() == "week"
+            yield match, days_of(now.first - timedelta(7 if week else 1), length(now) if week else 1)
+        for match in rest.take(r"(?:the )?(?:(?:next|following) day|day (?:after|later))"):
+            yield match, days_of(now.last + timedelta(1))
+        for match in rest.take(r"yesterday|today|(?:the )?(?:latest|last|most recent) (?:day|date)"):
+            yield match, days_of(today - timedelta(1) if match[0].lower() == "yesterday" else self.covered.last)
+        for match in rest.take(
+            rf"(?:last|past|this|final) (?:(\d{{1,3}}|{'|'.join(_COUNTS)}) )?(day(?=s)|week|fortnight|month)s?"
+        ):
+            count = (_COUNTS.get(match[1].lower()) or int(match[1]) if match[1] else 1) * _UNIT_DAYS[match[2].lower()]
+            yield match, days_of(self.covered.last - timedelta(count - 1), count)
+        for match in rest.take(r"(?:that|the same) week"):
+            yield match, days_of(now.first - timedelta(now.first.weekday()), 7)
+        for match in rest.take(rf"(?:last |that )?({'|'.join(_WEEKDAYS)})"):
+            yield match, days_of(now.last - timedelta((now.last.weekday() - _WEEKDAYS.index(match[1].lower())) % 7))

@@ -1,0 +1,76 @@
+"""A conversation about operational data."""
+
+from datetime import date
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from inquest.domain.base import Model
+
+Cell = bool | int | float | str | None
+Rank = Literal["highest", "lowest", "best", "worst"]
+
+
+class Chart(Model):
+    """Which two columns of a query's rows are worth drawing."""
+
+    kind: Literal["line", "bar"]
+    x: str
+    y: str
+
+
+class Query(Model):
+    title: str
+    sql: str
+    columns: list[str]
+    rows: list[dict[str, Cell]]
+    is_cut: bool = False
+    chart: Chart | None = None
+
+
+class Period(Model):
+    """Both days are included."""
+
+    first: date
+    last: date
+
+
+class Scope(Model):
+    """Which rows are meant."""
+
+    values: dict[str, list[str]] = {}
+    period: Period | None = None
+    hours: list[Annotated[int, Field(ge=0, le=23)]] = []
+
+
+class Focus(Model):
+    """What the conversation is about, so that "that day", "there" and "the other one" have a meaning."""
+
+    table: str = ""
+    scope: Scope = Scope()
+    view: Literal["figures", "why"] = "figures"
+    metrics: list[str] = []
+    group: str | None = None
+    rank: Rank | None = None
+    mentioned: dict[str, list[str]] = {}
+    """The values that were spoken of, by column, the latest last."""
+
+
+class Exchange(Model):
+    """What a later turn needs of an earlier one."""
+
+    question: str
+    answer: str
+    focus: Focus = Focus()
+
+
+class Turn(Exchange):
+    answered: bool
+    queries: list[Query] = []
+    notes: list[str] = []
+    """What was assumed, left out or failed."""
+    reasoner: str = "analyst"
+
+
+class Transcript(Model):
+    turns: list[Turn]
