@@ -24,7 +24,8 @@ _VOLUMES = stems(
 _PLANS = stems("forecast projected projection expected planned target budget capacity predicted")
 _MISHAPS = stems(
     "breach breached late fail failure error cancel cancelled refund return defect defective reject decline churn "
-    "abandon missed timeout complaint scrap escalated reopened lost problem bounce dropped damaged violation delayed"
+    "abandon missed timeout complaint scrap escalated reopened lost problem bounce dropped damaged "
+    "violation delayed"
 )
 _BURDENS = _MISHAPS | _DURATIONS | stems("cost latency backlog pending downtime queue delay")
 _SUCCESSES = stems("conversions converted succeeded successful success approved resolved purchases clicks")

@@ -63,7 +63,7 @@ class Playbook:
                 label = ""
 
     def define(self, term: str) -> list[Passage]:
-        """An entry or a section that is named after the term, or else the sentence that comes closest to defining it."""
+        """The entry or section named after the term, or else the passage that comes closest to defining it."""
         wanted = stems(term)
 
         def closeness(passage: Passage) -> float:

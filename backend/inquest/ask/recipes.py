@@ -114,7 +114,8 @@ def _as_query(sheet: Sheet, condition: exp.Expr) -> exp.Query:
     test = condition.sql("duckdb")
     if _aggregates(condition):
         totals = [each.sql("duckdb") for each in condition.find_all(exp.AggFunc)]
-        sql = f"SELECT {', '.join(f'{each} AS {identifier(each.lower())}' for each in totals)} FROM {sheet.name} HAVING {test}"
+        shown = [f"{each} AS {identifier(each.lower())}" for each in totals]
+        sql = f"SELECT {', '.join(shown)} FROM {sheet.name} HAVING {test}"
     else:
         used = {column.name.lower() for column in condition.find_all(exp.Column)}
         shown = [sheet.selected(key) for key in [*sheet.segments, *sheet.axes]]

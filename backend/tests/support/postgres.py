@@ -24,7 +24,7 @@ class PostgresServer:
         self._run("initdb", "--no-sync", "--auth=trust", "--username=postgres", "--encoding=UTF8", "--locale=C.UTF-8")
         with (self._folder / "data/postgresql.conf").open("a") as settings:
             settings.write(f"port = {self.port}\nlisten_addresses = '127.0.0.1'\nunix_socket_directories = ''\n")
-            settings.write("fsync = off\nmax_connections = 300\n")
+            settings.write("fsync = off\nmax_connections = 300\nshared_preload_libraries = pg_stat_statements\n")
         self.start()
         return self
 

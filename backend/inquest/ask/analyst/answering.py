@@ -83,7 +83,8 @@ def _settle_on(request: Request, key: str, row: Row) -> str:
         scope.hours = [value % 24]
     elif value is not None:
         scope.values = scope.values | {key: [str(value)]}
-    return f"The {request.focus.rank} {spoken(key)} by {metric.name} is {figures.label(key, value)}, at {metric.show(row[metric.alias])}."
+    winner = f"{figures.label(key, value)}, at {metric.show(row[metric.alias])}"
+    return f"The {request.focus.rank} {spoken(key)} by {metric.name} is {winner}."
 
 
 def _why(request: Request, work: Worksheet) -> list[str]:

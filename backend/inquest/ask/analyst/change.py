@@ -110,13 +110,15 @@ class Comparison:
     def _overall(self, metrics: list[Metric]) -> list[Row]:
         scope = self.request.scope
         pairs = "\n  UNION ALL ".join(
-            f"SELECT {at} AS place, {literal(metric.name)} AS metric,\n    ({self._side(metric, scope, self.baseline)}) AS baseline,"
+            f"SELECT {at} AS place, {literal(metric.name)} AS metric,"
+            f"\n    ({self._side(metric, scope, self.baseline)}) AS baseline,"
             f"\n    ({self._side(metric, scope, self.period)}) AS value"
             for at, metric in enumerate(metrics)
         )
         sql = (
             "SELECT metric, baseline, value, value - baseline AS change,\n"
-            f"       round(100 * (value - baseline) / nullif(abs(baseline), 0), 1) AS change_pct\nFROM (\n  {pairs})\nORDER BY place"
+            f"       round(100 * (value - baseline) / nullif(abs(baseline), 0), 1) AS change_pct\n"
+            f"FROM (\n  {pairs})\nORDER BY place"
         )
         return self.work.run("Against the baseline", sql)
 

@@ -10,7 +10,8 @@ from inquest.ask.reading.vocabulary import COMMON
 from inquest.ask.words import spoken, stems
 
 _ASKS_FOR_A_MEANING = [
-    r"what (?:exactly )?(?:does|do|did) (?!(?:you|we) mean)(.+?) (?:actually |really |even )?(?:mean|stand for|measure|refer to)\b",
+    r"what (?:exactly )?(?:does|do|did) (?!(?:you|we) mean)(.+?) "
+    r"(?:actually |really |even )?(?:mean|stand for|measure|refer to)\b",
     r"(?:meant by|mean by|meaning of|definition (?:of|for)|define|full form of|counts as|considered) (.+)",
     r"how (?:is|are|do (?:you|we)) (?:calculate |compute )?(.+?) (?:defined|calculated|computed|measured)",
     r"how do (?:you|we) (?:calculate|compute|measure) (.+)",

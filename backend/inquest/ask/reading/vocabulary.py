@@ -24,22 +24,23 @@ FUTURE = r"will|tomorrow|predict|next (?:week|month|quarter|year)|what if|going 
 
 COMMON = stems(
     """
-    a about above across actually after again against all along also altogether an and any anything are around as at
-    average avg back bad based be because been before being below between both break breakdown brief but by can came
-    chain change chart come company compare comparison could count d daily data date day deep detail did difference
-    different dive do does doing done down drill during each else end entire especially even ever every everything
-    everywhere exactly except excluding experience far fare figure find first for from full gave get give go goes going
-    gone good got graph had handle happen has have health hello help here hey hi hit hold hour hourly how i if in insight
-    instead into is issue it its just key kind know kpi last let level like line list ll look lot m made main major make
-    many me mean median metric might more much my need next no not now number of off ok okay on once one only operation
-    operational ops or other our out over overall overview per perform performance period picture place please plot
-    problem pull put quick rank rate rather re really recap record relative report rest result review root row run
-    rundown s said same saw say see segment separately share should show side since situation snapshot so some something
-    specific specifically split stack start stat statistic status still such suffer sum summarise summarize summary t
-    table take tell terms terrible than thank that the their them then there these they thing this those through
-    throughout till time timeline to told too total trend trouble turn under understand until up us usual value ve
-    versus very view vs walk want was way we week well went were what when where whether which while who whole wise with
-    within without would yes you your zoom poor awful rough weak strong slow busy much sudden sharp suddenly sharply
-    normal unusual percentage percent pct ratio amount volume many location site area early late recent lately overall
+    a about above across actually after again against all along also altogether amount an and any anything are area
+    around as at average avg awful back bad based be because been before being below between both break breakdown
+    brief busy but by came can chain change chart come company compare comparison could count d daily data date day
+    deep detail did difference different dive do does doing done down drill during each early else end entire
+    especially even ever every everything everywhere exactly except excluding experience far fare figure find first
+    for from full gave get give go goes going gone good got graph had handle happen has have health hello help here
+    hey hi hit hold hour hourly how i if in insight instead into is issue it its just key kind know kpi last late
+    lately let level like line list ll location look lot m made main major make many me mean median metric might more
+    much my need next no normal not now number of off ok okay on once one only operation operational ops or other our
+    out over overall overview pct per percent percentage perform performance period picture place please plot poor
+    problem pull put quick rank rate rather ratio re really recap recent record relative report rest result review
+    root rough row run rundown s said same saw say see segment separately share sharp sharply should show side since
+    site situation slow snapshot so some something specific specifically split stack start stat statistic status still
+    strong such sudden suddenly suffer sum summarise summarize summary t table take tell terms terrible than thank
+    that the their them then there these they thing this those through throughout till time timeline to told too total
+    trend trouble turn under understand until unusual up us usual value ve versus very view volume vs walk want was
+    way we weak week well went were what when where whether which while who whole wise with within without would yes
+    you your zoom
     """
 )

@@ -64,7 +64,8 @@ def blockers(database: Database) -> list[Blocker]:
         tables = row["tables"].split(",") if row["tables"] else []
         quote = (
             f"Session {row['pid']} ({row['state']}, transaction open for {row['seconds']} s) blocks {row['waiting']} "
-            f"other(s); it holds locks on {', '.join(tables) or 'no table'}; its last statement: {row['statement'][:200]}"
+            f"other(s); it holds locks on {', '.join(tables) or 'no table'}; "
+            f"its last statement: {row['statement'][:200]}"
         )
         found.append(Blocker.model_validate(row | {"tables": tables, "quote": quote}))
     return found
@@ -107,7 +108,8 @@ def full_scans(database: Database, statements: list[SlowStatement]) -> list[Full
         with suppress(QueryError):
             for table, kept, condition in _FILTERED_SCAN.findall("\n".join(database.plan(slow.statement))):
                 if int(kept) < sizes.get(table, 0) * _SELECTIVE:
-                    quote = f"Seq Scan on {table} (about {sizes[table]} rows) with Filter: {condition}, in: {slow.statement[:200]}"
+                    scan = f"Seq Scan on {table} (about {sizes[table]} rows) with Filter: {condition}"
+                    quote = f"{scan}, in: {slow.statement[:200]}"
                     found.setdefault(
                         (table, condition), FullScan(table=table, condition=condition, rows=sizes[table], quote=quote)
                     )

@@ -38,14 +38,14 @@ def _lock(case: CaseFile, blocker: Blocker, strength: float) -> Lead:
         kind="resource",
         prediction="PostgreSQL names it as the session that blocks the others.",
         strength=strength,
-        mitigation=f"End the session with SELECT pg_terminate_backend({blocker.pid}), which rolls back its transaction.",
+        mitigation=f"End it with SELECT pg_terminate_backend({blocker.pid}), which rolls back its transaction.",
         quotes=[Quote(receipt=case.survey.receipts[_TOOL], text=blocker.quote, claim="One session blocks others.")],
     )
 
 
 def _scan(case: CaseFile, scan: FullScan, strength: float) -> Lead:
     return Lead(
-        claim=f"No index on {scan.table} serves the condition {scan.condition}, so each such query reads the whole table.",
+        claim=f"No index on {scan.table} serves {scan.condition}, so each such query reads the whole table.",
         kind="resource",
         prediction="The plan of a slow statement is a sequential scan that keeps few rows.",
         strength=strength,

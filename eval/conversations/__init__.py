@@ -1,0 +1,1 @@
+"""Conversations for `inquest ask`, with the SQL that says what each answer must hold."""
