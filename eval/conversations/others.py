@@ -88,7 +88,8 @@ def sales(folder: Path) -> Conversation:
         ),
         Expected(
             ("What was the conversion rate in the South East in June?", "south east conversion rate, june 2024"),
-            "SELECT 100.0 * sum(Conversions) / sum(Sessions) FROM sales WHERE [Sales Region] = 'South East' AND Day < '2024-07'",
+            "SELECT 100.0 * sum(Conversions) / sum(Sessions) FROM sales "
+            "WHERE [Sales Region] = 'South East' AND Day < '2024-07'",
         ),
         Expected(
             ("And in July, by channel?", "Split that by channel for July"),

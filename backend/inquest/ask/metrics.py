@@ -31,7 +31,7 @@ _BURDENS = _MISHAPS | _DURATIONS | stems("cost latency backlog pending downtime 
 _SUCCESSES = stems("conversions converted succeeded successful success approved resolved purchases clicks")
 _NOUNS = {
     stem(noun): noun
-    for noun in "breach failure error cancellation refund return defect churn timeout complaint conversion click".split()
+    for noun in "breach failure error cancellation refund return defect timeout complaint conversion click".split()
 }
 _MONEY = stems("revenue sales amount gmv profit turnover income")
 _WEIGHTED = re.compile(r"(?i)\bweigh\w*\b[^.\n]{0,60}?\b(?:by|with)\b([^.,;:\n]{1,40})|(\w+)[- ]weighted")

@@ -62,7 +62,8 @@ def test_the_parser_alone_refuses_all_but_one_read(dialect):
 
 
 def test_reads_pass(each):
-    sql = "WITH a AS (SELECT *, 'drop; it' AS note FROM items) SELECT upper(name) AS n, sum(id) OVER () AS s FROM a ORDER BY 1; "
+    sql = "WITH a AS (SELECT *, 'drop; it' AS note FROM items) "
+    sql += "SELECT upper(name) AS n, sum(id) OVER () AS s FROM a ORDER BY 1; "
     assert each.query(sql).rows == [{"n": "A", "s": 3}, {"n": "B", "s": 3}]
     assert each.query("SELECT id, id FROM items WHERE name LIKE '%a' -- note").columns == ["id", "id_2"]
     assert "items" in each.schema()[0]

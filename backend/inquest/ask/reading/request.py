@@ -19,7 +19,8 @@ from inquest.domain.ask import Focus, Period, Scope
 _AXES = {
     "hour": r"hourly|(?:by|per|each|every|which|what|worst|best|busiest|peak|problem)[ -](?:the )?hours?"
     r"|hour.?wise|what time|timeline",
-    "day": r"daily|(?:by|per|each|every|which|what|worst|best|busiest)[ -](?:days?|dates?)|day.?wise|trend\w*|over time",
+    "day": r"daily|(?:by|per|each|every|which|what|worst|best|busiest)[ -](?:days?|dates?)"
+    r"|day.?wise|trend\w*|over time",
 }
 _GROUPS = r"by|per|each|every|which|what|across|all|rank\w*|compare|list|one of|among|split|breakdown|wise|how many"
 _LINKS = {"in", "at", "on", "for", "of", "did", "were", "was", "do", "that", "there", "like"}
