@@ -54,3 +54,9 @@ class Conversation:
         if not cells or None in cells:
             raise ValueError(f"The reference query found nothing: {sql}")
         return cells
+
+
+def write_table(path: Path, header: list[str], rows: list[list[object]]) -> Path:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([header, *rows])
+    return path

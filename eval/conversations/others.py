@@ -1,12 +1,11 @@
 """Two generated data sets of other shapes than the example: a list of events, and daily totals."""
 
-import csv
 import random
 from datetime import date, datetime, timedelta
 from itertools import product
 from pathlib import Path
 
-from conversations.grading import Conversation, Expected
+from conversations.grading import Conversation, Expected, write_table
 
 _PAYMENTS_PLAYBOOK = """\
 # Payments
@@ -68,7 +67,7 @@ def payments(folder: Path) -> Conversation:
         Expected(("How did Bluepay do that day?", "how many chargebacks were there in DE?"), answered=False),
         Expected(("How did Zed do on 3 March?", "What will Zed's failure rate be tomorrow?"), answered=False),
     ]
-    return Conversation("payments", _write(folder / "payments.csv", header, rows), folder / "payments.md", turns)
+    return Conversation("payments", write_table(folder / "payments.csv", header, rows), folder / "payments.md", turns)
 
 
 def sales(folder: Path) -> Conversation:
@@ -109,10 +108,4 @@ def sales(folder: Path) -> Conversation:
         ),
         Expected(("What happened there at 22:00?", "What does churn mean?"), answered=False),
     ]
-    return Conversation("sales", _write(folder / "sales.csv", header, rows), None, turns)
-
-
-def _write(path: Path, header: list[str], rows: list[list[object]]) -> Path:
-    with path.open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file).writerows([header, *rows])
-    return path
+    return Conversation("sales", write_table(folder / "sales.csv", header, rows), None, turns)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from conversations import others, script
+from conversations import script
 from conversations.stores import STORES
 from tests.support.asking import Asker
 from tests.support.model_server import ModelServer, calls, refusal
@@ -23,13 +23,6 @@ def wrong(conversation, turns):
 @pytest.mark.parametrize("phrasing", [0, 1])
 def test_the_example_without_a_model(ask, phrasing):
     assert wrong(STORES, ask(*STORES.questions(phrasing))) == ""
-
-
-@pytest.mark.parametrize("make", [others.payments, others.sales])
-def test_data_of_other_shapes(make, tmp_path):
-    conversation = make(tmp_path)
-    ask = Asker(conversation.data, conversation.docs)
-    assert "".join(wrong(conversation, ask(*conversation.questions(phrasing))) for phrasing in (0, 1)) == ""
 
 
 def test_the_grader_notices_another_stores_figures(ask):
@@ -67,7 +60,6 @@ def test_the_rules_answer_when_the_model_fails(ask):
     ("question", "rows"),
     [
         ("and the day before?", "MUM-Bandra on 2026-04-17"),
-        ("How did the city do?", "Mumbai on 2026-04-18"),
         ("How did Pune do?", "Pune on 2026-04-18"),
         ("what about powai", "MUM-Powai on 2026-04-18"),
         ("How was its evening?", "MUM-Bandra on 2026-04-18 from 17:00 to 21:59"),

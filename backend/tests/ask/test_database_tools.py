@@ -53,7 +53,7 @@ def test_the_session_that_holds_a_lock_is_named(application, postgres_url):
         forgotten.execute("UPDATE invoices SET customer = 1 WHERE id = 1")
         waiter = threading.Thread(target=application.execute, args=["DELETE FROM invoices WHERE id = 1"])
         waiter.start()
-        wait_until(lambda: "blocks 1" in call(postgres_url, "list_locks").output)
+        wait_until(lambda: "blocks 1" in call(postgres_url, "list_locks").output, "the blocked session")
         report, pid = investigate("Saving an invoice hangs", db=postgres_url), forgotten.info.backend_pid
     waiter.join()
     assert f"session {pid}, which is idle in transaction, holds a lock on invoices" in report.root_cause.summary

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from inquest.domain.errors import BadInputError
 from inquest.sources.sql.database import Database, Fetched, QueryError, QueryLimits, failure
+from inquest.sources.sql.tidying import tidy
 from inquest.sources.sql.workbook import export_sheets, is_workbook
 from inquest.sources.tables import Table, connect, is_parquet, load_table, quoted
 from inquest.sources.text import expand_paths, text_chunks
@@ -73,6 +74,7 @@ class DataFiles(Database):
                     f"ALTER TABLE {quoted(name)} ALTER {quoted(column)} TYPE TIMESTAMP USING {moment}::TIMESTAMP"
                 )
                 table.columns[column] = "TIMESTAMP"
+        tidy(self._connection, table)
         self.tables.append(table)
 
     def _fetch(self, sql: str, count: int) -> Fetched:
