@@ -20,6 +20,30 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/ask": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Data
+         * @description The projects in which the user may ask, each with its configured data.
+         */
+        get: operations["list_data"];
+        put?: never;
+        /**
+         * Ask About Data
+         * @description Answers one turn. The server stores nothing of the conversation.
+         */
+        post: operations["ask_about_data"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/audit": {
         parameters: {
             query?: never;
@@ -526,6 +550,102 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/postmortems": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Postmortems */
+        get: operations["list_postmortems"];
+        put?: never;
+        /** Start Postmortem */
+        post: operations["start_postmortem"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/postmortems/{investigation_id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Postmortem */
+        get: operations["get_postmortem"];
+        /** Edit Postmortem */
+        put: operations["edit_postmortem"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/postmortems/{investigation_id}/document": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Postmortem Document
+         * @description Its Markdown below the title, parsed.
+         */
+        get: operations["get_postmortem_document"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/postmortems/{investigation_id}/publish": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Publish Postmortem
+         * @description Try again after `publish_error`. The server also does so every minute.
+         */
+        post: operations["publish_postmortem"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/postmortems/{investigation_id}/sign-off": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Sign Off Postmortem
+         * @description Also confirms the incident in memory.
+         */
+        post: operations["sign_off_postmortem"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/projects": {
         parameters: {
             query?: never;
@@ -807,6 +927,26 @@ export interface components {
              */
             warnings: string[];
         };
+        /**
+         * Block
+         * @description A node of the document, so that a client can draw it without trusting any HTML.
+         */
+        Block: {
+            /**
+             * Children
+             * @default []
+             */
+            children: components["schemas"]["Block"][];
+            /** Href */
+            href: string | null;
+            /** Tag */
+            tag: string;
+            /**
+             * Text
+             * @default
+             */
+            text: string;
+        };
         /** CaseRow */
         CaseRow: {
             /**
@@ -846,6 +986,21 @@ export interface components {
             time: string;
         };
         /**
+         * Chart
+         * @description Which two columns of a query's rows are worth drawing.
+         */
+        Chart: {
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "line" | "bar";
+            /** X */
+            x: string;
+            /** Y */
+            y: string;
+        };
+        /**
          * Check
          * @description A prediction: the call's output holds a line that matches `pattern`, or holds none.
          */
@@ -872,6 +1027,28 @@ export interface components {
              * @default \S
              */
             pattern: string;
+        };
+        /** CheckResult */
+        CheckResult: {
+            /**
+             * Evidence
+             * @default []
+             */
+            evidence: string[];
+            /**
+             * Made
+             * @default true
+             */
+            made: boolean;
+            /**
+             * Name
+             * @enum {string}
+             */
+            name: "same_cause" | "evidence_supports" | "fix_worked" | "times_match" | "no_contradiction";
+            /** Passed */
+            passed: boolean;
+            /** Reason */
+            reason: string;
         };
         /** Confidence */
         Confidence: {
@@ -940,6 +1117,32 @@ export interface components {
             root_causes: number;
             /** Unpriced */
             unpriced: number;
+        };
+        /** DataOnOffer */
+        DataOnOffer: {
+            /** Examples */
+            examples: string[];
+            /** Files */
+            files: string[];
+            /** Project */
+            project: string;
+        };
+        /** DataQuestion */
+        DataQuestion: {
+            /**
+             * Earlier
+             * @default []
+             */
+            earlier?: components["schemas"]["Exchange"][];
+            /** Project */
+            project?: string | null;
+            /** Question */
+            question: string;
+            /**
+             * Uploads
+             * @default []
+             */
+            uploads?: string[];
         };
         /** Day */
         Day: {
@@ -1020,6 +1223,29 @@ export interface components {
             /** Title */
             title: string;
         };
+        /**
+         * Exchange
+         * @description What a later turn needs of an earlier one.
+         */
+        Exchange: {
+            /** Answer */
+            answer: string;
+            /**
+             * @default {
+             *       "mentioned": {},
+             *       "metrics": [],
+             *       "scope": {
+             *         "hours": [],
+             *         "values": {}
+             *       },
+             *       "table": "",
+             *       "view": "figures"
+             *     }
+             */
+            focus?: components["schemas"]["Focus-Input"];
+            /** Question */
+            question: string;
+        };
         /** Figure */
         Figure: {
             /**
@@ -1068,6 +1294,86 @@ export interface components {
              * @enum {string}
              */
             status: "ok" | "off" | "warning" | "failed";
+        };
+        /**
+         * Focus
+         * @description What the conversation is about, so that "that day", "there" and "the other one" have a meaning.
+         */
+        "Focus-Input": {
+            /** Group */
+            group?: string | null;
+            /**
+             * Mentioned
+             * @default {}
+             */
+            mentioned?: {
+                [key: string]: string[];
+            };
+            /**
+             * Metrics
+             * @default []
+             */
+            metrics?: string[];
+            /** Rank */
+            rank?: ("highest" | "lowest" | "best" | "worst") | null;
+            /**
+             * @default {
+             *       "hours": [],
+             *       "values": {}
+             *     }
+             */
+            scope?: components["schemas"]["Scope-Input"];
+            /**
+             * Table
+             * @default
+             */
+            table?: string;
+            /**
+             * View
+             * @default figures
+             * @enum {string}
+             */
+            view?: "figures" | "why";
+        };
+        /**
+         * Focus
+         * @description What the conversation is about, so that "that day", "there" and "the other one" have a meaning.
+         */
+        "Focus-Output": {
+            /** Group */
+            group: string | null;
+            /**
+             * Mentioned
+             * @default {}
+             */
+            mentioned: {
+                [key: string]: string[];
+            };
+            /**
+             * Metrics
+             * @default []
+             */
+            metrics: string[];
+            /** Rank */
+            rank: ("highest" | "lowest" | "best" | "worst") | null;
+            /**
+             * @default {
+             *       "hours": [],
+             *       "values": {}
+             *     }
+             */
+            scope: components["schemas"]["Scope-Output"];
+            /**
+             * Table
+             * @default
+             */
+            table: string;
+            /**
+             * View
+             * @default figures
+             * @enum {string}
+             */
+            view: "figures" | "why";
         };
         /** FollowUp */
         FollowUp: {
@@ -1571,6 +1877,24 @@ export interface components {
              */
             uploads?: string[];
         };
+        /** NewPostmortem */
+        NewPostmortem: {
+            /** Account */
+            account: string;
+            /** Investigation */
+            investigation?: string | null;
+            /** Project */
+            project?: string | null;
+            /** Since */
+            since?: string | null;
+            /** Until */
+            until?: string | null;
+            /**
+             * Uploads
+             * @default []
+             */
+            uploads?: string[];
+        };
         /** Note */
         Note: {
             /** Author */
@@ -1720,6 +2044,22 @@ export interface components {
              */
             warnings: string[];
         };
+        /**
+         * Period
+         * @description Both days are included.
+         */
+        Period: {
+            /**
+             * First
+             * Format: date
+             */
+            first: string;
+            /**
+             * Last
+             * Format: date
+             */
+            last: string;
+        };
         /** PhaseStarted */
         PhaseStarted: {
             /**
@@ -1744,7 +2084,7 @@ export interface components {
             type: "plan";
         };
         /** Postmortem */
-        Postmortem: {
+        "Postmortem-Input": {
             /** Cause */
             cause: string;
             /**
@@ -1758,6 +2098,106 @@ export interface components {
             service?: string | null;
             /** Symptom */
             symptom: string;
+            /** Title */
+            title: string;
+        };
+        /** Postmortem */
+        "Postmortem-Output": {
+            /** Account */
+            account: string;
+            /** Body */
+            body: string;
+            /** Checks */
+            checks: components["schemas"]["CheckResult"][];
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /** Id */
+            id: string;
+            /** Level */
+            level: ("High" | "Medium" | "Low") | null;
+            /** Location */
+            location: string | null;
+            /** Markdown */
+            markdown: string;
+            /** Name */
+            name: string | null;
+            /** Project */
+            project: string;
+            /** Publish Error */
+            publish_error: string | null;
+            /** Revision */
+            revision: number;
+            /** Signed At */
+            signed_at: string | null;
+            /** Signed By */
+            signed_by: string | null;
+            /** Started By */
+            started_by: string;
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "investigating" | "cancelled" | "pending_review" | "signed_off";
+            /** Title */
+            title: string;
+        };
+        /** PostmortemDocument */
+        PostmortemDocument: {
+            /** Blocks */
+            blocks: components["schemas"]["Block"][];
+        };
+        /** PostmortemEdit */
+        PostmortemEdit: {
+            /** Body */
+            body: string;
+            /** Revision */
+            revision: number;
+            /** Title */
+            title: string;
+        };
+        /** PostmortemPage */
+        PostmortemPage: {
+            /** Items */
+            items: components["schemas"]["PostmortemSummary"][];
+        };
+        /** PostmortemRevision */
+        PostmortemRevision: {
+            /** Revision */
+            revision: number;
+        };
+        /** PostmortemSummary */
+        PostmortemSummary: {
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /** Id */
+            id: string;
+            /** Level */
+            level: ("High" | "Medium" | "Low") | null;
+            /** Location */
+            location: string | null;
+            /** Name */
+            name: string | null;
+            /** Project */
+            project: string;
+            /** Publish Error */
+            publish_error: string | null;
+            /** Signed At */
+            signed_at: string | null;
+            /** Signed By */
+            signed_by: string | null;
+            /** Started By */
+            started_by: string;
+            /**
+             * Status
+             * @enum {string}
+             */
+            status: "investigating" | "cancelled" | "pending_review" | "signed_off";
             /** Title */
             title: string;
         };
@@ -1813,6 +2253,25 @@ export interface components {
              * @enum {string}
              */
             type: "provisional";
+        };
+        /** Query */
+        Query: {
+            chart: components["schemas"]["Chart"] | null;
+            /** Columns */
+            columns: string[];
+            /**
+             * Is Cut
+             * @default false
+             */
+            is_cut: boolean;
+            /** Rows */
+            rows: {
+                [key: string]: boolean | number | string | null;
+            }[];
+            /** Sql */
+            sql: string;
+            /** Title */
+            title: string;
         };
         /**
          * Quote
@@ -2094,6 +2553,44 @@ export interface components {
             };
             /** Summary */
             summary: string;
+        };
+        /**
+         * Scope
+         * @description Which rows are meant.
+         */
+        "Scope-Input": {
+            /**
+             * Hours
+             * @default []
+             */
+            hours?: number[];
+            period?: components["schemas"]["Period"] | null;
+            /**
+             * Values
+             * @default {}
+             */
+            values?: {
+                [key: string]: string[];
+            };
+        };
+        /**
+         * Scope
+         * @description Which rows are meant.
+         */
+        "Scope-Output": {
+            /**
+             * Hours
+             * @default []
+             */
+            hours: number[];
+            period: components["schemas"]["Period"] | null;
+            /**
+             * Values
+             * @default {}
+             */
+            values: {
+                [key: string]: string[];
+            };
         };
         /** SearchResult */
         SearchResult: {
@@ -2496,6 +2993,43 @@ export interface components {
              */
             type: "tool_call";
         };
+        /** Turn */
+        Turn: {
+            /** Answer */
+            answer: string;
+            /** Answered */
+            answered: boolean;
+            /**
+             * @default {
+             *       "mentioned": {},
+             *       "metrics": [],
+             *       "scope": {
+             *         "hours": [],
+             *         "values": {}
+             *       },
+             *       "table": "",
+             *       "view": "figures"
+             *     }
+             */
+            focus: components["schemas"]["Focus-Output"];
+            /**
+             * Notes
+             * @default []
+             */
+            notes: string[];
+            /**
+             * Queries
+             * @default []
+             */
+            queries: components["schemas"]["Query"][];
+            /** Question */
+            question: string;
+            /**
+             * Reasoner
+             * @default analyst
+             */
+            reasoner: string;
+        };
         /** Upload */
         Upload: {
             /** Id */
@@ -2609,6 +3143,86 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Acknowledgement"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_data: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DataOnOffer"][];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    ask_about_data: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["DataQuestion"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Turn"];
                 };
             };
             /** @description Client Error */
@@ -3565,7 +4179,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["Postmortem"];
+                "application/json": components["schemas"]["Postmortem-Input"];
             };
         };
         responses: {
@@ -3964,6 +4578,297 @@ export interface operations {
                 };
                 content: {
                     "text/plain": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    list_postmortems: {
+        parameters: {
+            query?: {
+                limit?: number;
+                offset?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PostmortemPage"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    start_postmortem: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewPostmortem"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Started"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_postmortem: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                investigation_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Postmortem-Output"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    edit_postmortem: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                investigation_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PostmortemEdit"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Postmortem-Output"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    get_postmortem_document: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                investigation_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PostmortemDocument"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    publish_postmortem: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                investigation_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Postmortem-Output"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+        };
+    };
+    sign_off_postmortem: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                investigation_id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PostmortemRevision"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Postmortem-Output"];
+                };
+            };
+            /** @description Client Error */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
+                };
+            };
+            /** @description Server Error */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Problem"];
                 };
             };
         };

@@ -54,12 +54,17 @@ function Conversation({ offer: { project, files, examples } }: { offer: Schemas[
   const [uploads, setUploads] = useState<Schemas["Upload"][]>([]);
   const attach = useMutation({
     mutationFn: (chosen: File[]) => Promise.all(chosen.map((file) => upload(file, "data"))),
-    onSuccess: (added) => setUploads((held) => [...held.filter((old) => added.every(({ name }) => name !== old.name)), ...added]),
+    onSuccess: (added) =>
+      setUploads((held) => [...held.filter((old) => added.every(({ name }) => name !== old.name)), ...added]),
   });
   const ask = useMutation({
     mutationFn: (question: string) => {
-      const earlier = turns.slice(-REMEMBERED_TURNS).map(({ question, answer, focus }) => ({ question, answer, focus }));
-      return unwrap(api.POST("/api/ask", { body: { question, project, earlier, uploads: uploads.map(({ id }) => id) } }));
+      const earlier = turns
+        .slice(-REMEMBERED_TURNS)
+        .map(({ question, answer, focus }) => ({ question, answer, focus }));
+      return unwrap(
+        api.POST("/api/ask", { body: { question, project, earlier, uploads: uploads.map(({ id }) => id) } }),
+      );
     },
     onSuccess: (turn) => setTurns((held) => [...held, turn]),
   });
@@ -91,7 +96,13 @@ function Conversation({ offer: { project, files, examples } }: { offer: Schemas[
       {!turns.length && !hasOwnTable && (
         <div className="row">
           {examples.map((example) => (
-            <button key={example} type="button" className="button" disabled={ask.isPending} onClick={() => ask.mutate(example)}>
+            <button
+              key={example}
+              type="button"
+              className="button"
+              disabled={ask.isPending}
+              onClick={() => ask.mutate(example)}
+            >
               {example}
             </button>
           ))}

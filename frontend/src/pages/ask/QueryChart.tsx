@@ -29,7 +29,10 @@ export function QueryChart({ query: { title, rows }, chart }: { query: Schemas["
           {points.slice(0, BARS_SHOWN).map(({ label, value }, index) => (
             <Fragment key={index}>
               <span>{label}</span>
-              <span className={value < 0 ? "bar against" : "bar"} style={{ width: `${(100 * Math.abs(value)) / largest}%` }} />
+              <span
+                className={value < 0 ? "bar against" : "bar"}
+                style={{ width: `${(100 * Math.abs(value)) / largest}%` }}
+              />
               <span className="numeric">{showCell(value)}</span>
             </Fragment>
           ))}

@@ -7,7 +7,11 @@ import { QueryChart, showCell } from "./QueryChart";
 
 const ROWS_SHOWN = 50;
 
-export function TurnView({ turn: { question, answer, answered, notes, queries, reasoner } }: { turn: Schemas["Turn"] }) {
+export function TurnView({
+  turn: { question, answer, answered, notes, queries, reasoner },
+}: {
+  turn: Schemas["Turn"];
+}) {
   const top = useRef<HTMLDivElement>(null);
   useEffect(() => {
     top.current?.scrollIntoView({ block: "start" });
