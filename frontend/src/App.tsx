@@ -37,7 +37,7 @@ export function App() {
             </main>
           </div>
         ) : (
-          <SignIn hasProvider={session.oidc} />
+          <SignIn session={session} />
         )
       }
     </Loaded>

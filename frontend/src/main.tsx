@@ -2,7 +2,7 @@ import "@fontsource-variable/inter/wght.css";
 import { QueryClient, QueryClientProvider } from "@tanstack/react-query";
 import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
-import { ApiError } from "./api/client";
+import { api, ApiError } from "./api/client";
 import { App } from "./App";
 import { applyStoredTheme } from "./lib/theme";
 import "./styles/tokens.css";
@@ -13,6 +13,13 @@ import "./styles/components.css";
 const queries = new QueryClient({
   defaultOptions: {
     queries: { retry: (failures, error) => failures < 2 && !(error instanceof ApiError && error.status < 500) },
+  },
+});
+
+// A session that has expired or was revoked leads back to the sign-in form.
+api.use({
+  onResponse({ response }) {
+    if (response.status === 401) void queries.invalidateQueries({ queryKey: ["session"] });
   },
 });
 

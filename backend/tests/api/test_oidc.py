@@ -45,13 +45,19 @@ def test_signing_in_gives_the_best_role_in_each_project_until_signing_out(api, p
 
 
 def test_a_sign_in_that_does_not_hold_up_gives_no_session(api, provider):
-    for flaw in [{"aud": "another-client"}, {"nonce": "another"}, {"exp": 1}, {"iss": "https://other.example"}]:
-        assert api.get(callback_url(api, provider, MEMBER | flaw)).status_code == 401, flaw
-    assert api.get(callback_url(api, provider, MEMBER).replace("state=", "state=x")).status_code == 401
-    assert api.get(callback_url(api, provider, {"email": "dev@example.com"})).status_code == 403
-    provider.signing_key = provider.new_key()
-    assert api.get(callback_url(api, provider, MEMBER)).status_code == 401
+    def refusal(url):
+        assert api.get(url).headers["location"] == "/history"
+        session = api.get("/session").json()
+        assert session["user"] is None
+        return session["refusal"]
 
-    assert api.get("/session").json()["user"] is None
+    for flaw in [{"aud": "another-client"}, {"nonce": "another"}, {"exp": 1}, {"iss": "https://other.example"}]:
+        assert "Signing in failed" in refusal(callback_url(api, provider, MEMBER | flaw)), flaw
+    assert "Signing in failed" in refusal(callback_url(api, provider, MEMBER).replace("state=", "state=x"))
+    assert "has no role" in refusal(callback_url(api, provider, {"email": "dev@example.com"}))
+    provider.signing_key = provider.new_key()
+    assert "Signing in failed" in refusal(callback_url(api, provider, MEMBER))
+
+    assert api.get("/session").json()["refusal"] is None
     for elsewhere in ["//other.example", "https://other.example", "/\\other.example"]:
         assert api.get("/session/oidc", params={"next": elsewhere}).status_code == 422

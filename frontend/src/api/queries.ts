@@ -28,8 +28,8 @@ export function useInvestigationChange<Input = void>(id: string, send: (input: I
 
 /** Only hides controls that would be refused; the server decides. */
 export function useMay(role: (typeof ROLES)[number], project: string): boolean {
-  const known = useProjects().data?.find(({ name }) => name === project);
-  return !known || (known.role !== null && ROLES.indexOf(known.role) >= ROLES.indexOf(role));
+  const roles = useSession().data?.user?.roles ?? {};
+  return [roles[project], roles["*"]].some((held) => held && ROLES.indexOf(held) >= ROLES.indexOf(role));
 }
 
 export const isActive = (status: Schemas["Investigation"]["status"]) => status === "queued" || status === "running";

@@ -2668,6 +2668,8 @@ export interface components {
             needs_sign_in: boolean;
             /** Oidc */
             oidc: boolean;
+            /** Refusal */
+            refusal: string | null;
             user: components["schemas"]["User"] | null;
         };
         /**

@@ -1,10 +1,10 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
-import { useLocation } from "wouter";
+import { Link, useLocation } from "wouter";
 import { api, unwrap, upload, type Schemas } from "../../api/client";
 import { useProjects } from "../../api/queries";
 import { Page } from "../../components/Page";
-import { Loaded, Problem, Spinner } from "../../components/States";
+import { Empty, Loaded, Problem, Spinner } from "../../components/States";
 import { Attachments, type Attachment } from "./Attachments";
 import "./new.css";
 
@@ -16,7 +16,16 @@ export default function NewInvestigation() {
       narrow
     >
       <Loaded query={useProjects()}>
-        {(projects) => <Form projects={projects.filter(({ role }) => role !== "viewer")} />}
+        {(visible) => {
+          const projects = visible.filter(({ role }) => role !== "viewer");
+          return projects.length > 0 ? (
+            <Form projects={projects} />
+          ) : (
+            <Empty title="Starting an investigation needs the responder role.">
+              Ask whoever runs this server for it. You can <Link href="/history">read and watch investigations</Link>.
+            </Empty>
+          );
+        }}
       </Loaded>
     </Page>
   );
