@@ -58,6 +58,7 @@ def start(
             description=description,
             status="queued",
             started_by=user.name,
+            charged_to=user.name,
             incident=incident.model_dump(mode="json"),
             settings=take_snapshot(project),
         )
@@ -167,6 +168,7 @@ def _reopen(context: Context, session: Session, row: InvestigationRow, user: Use
     if row.pruned_at:
         raise ConflictError("The investigation is past the retention period; start a new one.")
     limits.admit_run(context, session, user)
+    row.charged_to = user.name
     row.error, row.finished_at, row.action, row.takeovers = None, None, None, 0
     change_status(session, row, "queued", why)
 

@@ -44,7 +44,7 @@ def admit_run(context: Context, session: Session, user: User) -> None:
         return
     context.database.lock(session, f"runs of {user.name}")
     allowed = context.config.server.limits.concurrent_runs
-    active = select(func.count()).where(InvestigationRow.started_by == user.name, InvestigationRow.status.in_(ACTIVE))
+    active = select(func.count()).where(InvestigationRow.charged_to == user.name, InvestigationRow.status.in_(ACTIVE))
     if session.execute(active).scalar_one() >= allowed:
         raise LimitError(f"You have {allowed} investigations under way; wait for one, or cancel it.", retry_after=30)
     _check_spending(context, session, user)

@@ -62,7 +62,7 @@ class StoredJournal:
             if has_event(session, self.id, key):
                 return
             if isinstance(event, ModelUsed):
-                count_spending(session, row.started_by, event)
+                count_spending(session, row.charged_to, event)
                 # The answer is paid for: a run that changed hands must get as far as remembering it.
                 if not self._holds(row.owner):
                     return

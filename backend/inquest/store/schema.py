@@ -28,10 +28,14 @@ def open_database(environment: Environment) -> Database:
     return database
 
 
-def _migrate(database: Database) -> None:
-    config = Config()
+def alembic_config(connection: sql.Connection | None = None) -> Config:
+    config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-    scripts = ScriptDirectory.from_config(config)
+    return config
+
+
+def _migrate(database: Database) -> None:
+    scripts = ScriptDirectory.from_config(alembic_config())
     with database.read() as session:
         current = set(MigrationContext.configure(session.connection()).get_current_heads())
     if unknown := current - {script.revision for script in scripts.walk_revisions()}:
@@ -45,8 +49,7 @@ def _migrate(database: Database) -> None:
         with closing(database.engine.raw_connection()) as connection:
             connection.cursor().execute("PRAGMA journal_mode = WAL")
     with database.write() as session:
-        config.attributes["connection"] = session.connection()
-        command.upgrade(config, "heads")
+        command.upgrade(alembic_config(session.connection()), "heads")
 
 
 def _install_library_tables(database: Database) -> None:

@@ -4,6 +4,7 @@ from typing import get_args
 
 import pytest
 from fastapi import FastAPI
+from sqlalchemy import update
 
 from inquest.api.app import declared_roles
 from inquest.domain.access import Role, User, rank
@@ -11,9 +12,11 @@ from inquest.domain.events import ModelUsed
 from inquest.domain.incident import Incident
 from inquest.service import investigations, tokens
 from inquest.store.journal import StoredJournal
+from inquest.store.tables.investigations import InvestigationRow
 from tests.support.signing_in import bearer
 
 TWO_PROJECTS = "[projects.shop]\n[projects.bank]\n"
+COSTLY_CALL = ModelUsed(step="plan", model="any", prompt_tokens=1, completion_tokens=1, cost=1.5)
 OPEN_TO_ANYONE = {
     *("/api/health", "/api/ready", "/api/alerts/{source}"),
     *("/api/session", "/api/session/oidc", "/api/session/oidc/callback"),
@@ -47,11 +50,35 @@ def test_every_route_holds_against_strangers_lower_roles_and_other_projects(open
             assert status not in (401, 500), (method, path, role)
         if "{investigation_id}" in path or "{project}" in path:
             assert api.request(method, url, headers=outsider).status_code == 403, path
-    needs = {path.rpartition("/")[2]: needed for method, path, needed in routes if method == "POST"}
-    assert [needs[name] for name in ("approve", "reject", "hints", "cancel", "investigations", "uploads")] == [
-        *["approver"] * 2,
-        *["responder"] * 4,
-    ]
+    for_approvers = {path.rpartition("/")[2] for _, path, needed in routes if needed == "approver"}
+    assert for_approvers == {"approve", "reject", "sign-off", "audit"}
+    # MCP narrows its tools by role itself.
+    assert [path for method, path, needed in routes if method != "GET" and needed == "viewer"] == ["/api/mcp"]
+
+
+def test_no_route_that_takes_a_project_serves_one_that_the_caller_lacks(open_api):
+    api = open_api(TWO_PROJECTS, needs_sign_in=True, take_work=False)
+    api.headers.update(bearer(api.context, "outsider", {"bank": "approver"}))
+    document = api.get("/openapi.json").json()
+    statuses = {"POST /mcp": api.post("/mcp?project=shop").status_code}
+
+    for path, methods in document["paths"].items():
+        for method, operation in methods.items():
+            body = operation.get("requestBody", {}).get("content", {}).get("application/json", {}).get("schema", {})
+            body = document["components"]["schemas"].get(body.get("$ref", "").rpartition("/")[2], {})
+            query = {each["name"]: each["required"] for each in operation.get("parameters", [])}
+            fields = {name: name in body.get("required", []) for name in body.get("properties", [])}
+            if "project" in query | fields:
+                params, json = (
+                    {name: "shop" for name, required in given.items() if required or name == "project"} or None
+                    for given in (query, fields)
+                )
+                url = path.removeprefix("/api")
+                statuses[f"{method.upper()} {url}"] = api.request(method, url, params=params, json=json).status_code
+
+    assert {"POST /investigations", "POST /postmortems", "GET /knowledge/search"} <= set(statuses)
+    # These two are filters over the caller's own projects.
+    assert {route for route, status in statuses.items() if status != 403} == {"GET /investigations", "GET /dashboard"}
 
 
 def test_a_route_that_declares_no_role_is_refused():
@@ -93,7 +120,7 @@ def test_a_token_is_stored_hashed_and_ends_when_revoked_or_expired(open_api, inq
 
 
 def test_limits_answer_429_with_retry_after_for_that_user_alone(open_api):
-    limits = "[server.limits]\nrequests_per_minute = 5\nconcurrent_runs = 1\ndaily_cost = 1"
+    limits = "[server.limits]\nrequests_per_minute = 6\nconcurrent_runs = 1\ndaily_cost = 1"
     api = open_api(limits, needs_sign_in=True, take_work=False)
     first, second = (bearer(api.context, name, {"*": "responder"}) for name in ("first", "second"))
 
@@ -106,12 +133,29 @@ def test_limits_answer_429_with_retry_after_for_that_user_alone(open_api):
 
     running = start(first).json()["id"]
     assert_limited(start(first), "under way")
-    usage = ModelUsed(step="plan", model="any", prompt_tokens=1, completion_tokens=1, cost=1.5)
-    StoredJournal(api.context.database, running).emit(usage)
+    StoredJournal(api.context.database, running).emit(COSTLY_CALL)
     api.post(f"/investigations/{running}/cancel", headers=first)
     assert_limited(start(first), "budget")
+    assert_limited(api.post("/postmortems", json={"account": "It was slow"}, headers=first), "budget")
     assert_limited([api.get("/projects", headers=first) for _ in range(20)][-1], "a minute")
     assert start(second).status_code == 200
+
+
+def test_reopening_counts_against_whoever_does_it(open_api):
+    api = open_api("[server.limits]\nconcurrent_runs = 1\ndaily_cost = 1", needs_sign_in=True, take_work=False)
+    api.headers.update(bearer(api.context, "colleague", {"*": "responder"}))
+    first, second = (queue(api, "default") for _ in range(2))
+
+    def fail_all():
+        with api.context.database.write() as session:
+            session.execute(update(InvestigationRow).values(status="failed"))
+
+    fail_all()
+    assert api.post(f"/investigations/{first}/retry").status_code == 200
+    assert "under way" in api.post(f"/investigations/{second}/hints", json={"text": "DNS"}).json()["detail"]
+    StoredJournal(api.context.database, first).emit(COSTLY_CALL)
+    fail_all()
+    assert "budget" in api.post(f"/investigations/{second}/retry").json()["detail"]
 
 
 def test_other_sites_cannot_use_a_server_without_sign_in(open_api):

@@ -1,15 +1,27 @@
+import subprocess
+from contextlib import closing
+
 import pytest
+from alembic import command
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
+from alembic.script import ScriptDirectory
 from sqlalchemy import inspect, text
 
 from inquest.domain.discovery import modules_of
 from inquest.domain.errors import BadInputError
 from inquest.settings.environment import Environment
 from inquest.store.base import Row
-from inquest.store.database import StoreError
-from inquest.store.schema import open_database
-from tests.support.waiting import free_port
+from inquest.store.database import Database, StoreError
+from inquest.store.schema import alembic_config, open_database
+from inquest.store.tables.investigations import InvestigationRow
+from tests.support.waiting import free_port, require_program
+
+INSERT_INVESTIGATION = """
+    INSERT INTO investigations (id, project, description, status, started_by, created_at,
+                                incident, settings, last_event, hints, takeovers, version, headline)
+    VALUES ('old', 'shop', 'Slow', 'done', 'dev', '2026-03-01 12:00:00', '{}', '{}', 0, '[]', 0, 0, '')
+"""
 
 
 def test_migrations_build_what_the_tables_declare(database):
@@ -22,6 +34,36 @@ def test_migrations_build_what_the_tables_declare(database):
     with database.read() as session:
         context = MigrationContext.configure(session.connection(), opts={"include_object": is_declared})
         assert compare_metadata(context, Row.metadata) == []
+
+
+def test_the_migrations_form_one_chain_in_the_order_of_their_files():
+    scripts = list(ScriptDirectory.from_config(alembic_config()).walk_revisions())
+
+    assert [script.down_revision for script in scripts] == [*(script.revision for script in scripts[1:]), None]
+    assert [script.path for script in scripts] == sorted((script.path for script in scripts), reverse=True)
+
+
+@pytest.mark.usefixtures("each_store")
+def test_the_oldest_store_is_upgraded_with_its_data():
+    with closing(Database(Environment())) as old, old.write() as session:
+        command.upgrade(alembic_config(session.connection()), "investigations")
+        session.execute(text(INSERT_INVESTIGATION))
+
+    with closing(open_database(Environment())) as upgraded, upgraded.read() as session:
+        row = session.get(InvestigationRow, "old")
+        assert (row.description, row.charged_to) == ("Slow", "dev")
+
+
+def test_a_dump_of_postgresql_restores_as_the_manual_says(postgres_server, tmp_path):
+    original, restored, dump = postgres_server.create_database(), postgres_server.create_database(), tmp_path / "dump"
+    with closing(open_database(Environment(database_url=original))) as database, database.write() as session:
+        session.execute(text(INSERT_INVESTIGATION))
+
+    subprocess.run([require_program("pg_dump"), "--format=custom", f"--file={dump}", original], check=True)
+    subprocess.run([require_program("pg_restore"), f"--dbname={restored}", dump], check=True)
+
+    with closing(open_database(Environment(database_url=restored))) as database, database.read() as session:
+        assert session.get(InvestigationRow, "old").description == "Slow"
 
 
 def test_a_newer_store_is_refused_untouched(database):

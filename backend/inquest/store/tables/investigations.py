@@ -20,6 +20,8 @@ class InvestigationRow(Row):
     status: Mapped[Status] = mapped_column(StorableText, index=True)
     error: Mapped[str | None]
     started_by: Mapped[str]
+    charged_to: Mapped[str] = mapped_column(server_default="")
+    """Whoever started or last reopened it. The run counts against their limits."""
     created_at: Mapped[datetime] = mapped_column(default=now)
     finished_at: Mapped[datetime | None]
     pruned_at: Mapped[datetime | None]
