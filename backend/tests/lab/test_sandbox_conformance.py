@@ -7,12 +7,15 @@ import subprocess
 import sys
 import textwrap
 from contextlib import ExitStack, closing
+from datetime import UTC, datetime
 from pathlib import Path
 
+import docker
 import psutil
 import pytest
 
 from inquest.domain.errors import CancelledError, SourceError
+from inquest.lab.sandbox.docker import remove_unused_images
 from tests.support.lab import BASE_IMAGE, laboratory_of, script
 from tests.support.repos import RepoBuilder
 from tests.support.waiting import wait_until
@@ -184,3 +187,23 @@ def test_without_a_sandbox_nothing_runs(repo, tmp_path, monkeypatch):
     monkeypatch.setattr("shutil.which", lambda *_, **__: None)
     with pytest.raises(SourceError, match=r"no sandbox: bubblewrap is not installed.*Install bubblewrap"):
         laboratory_of(repo.path).__enter__()
+
+
+def test_a_docker_environment_ages_from_its_last_use(project, docker_host, monkeypatch):
+    monkeypatch.setenv("DOCKER_HOST", docker_host)
+
+    def use():
+        with laboratory_of(project.path, {"image": BASE_IMAGE}) as lab:
+            lab._bench.environment(lab.revision)
+
+    def environments_after_pruning(before):
+        remove_unused_images(before)
+        with closing(docker.from_env()) as client:
+            assert client.images.list(BASE_IMAGE)
+            return client.images.list("inquest-environment")
+
+    use()
+    after_building = datetime.now(UTC)
+    use()
+    assert len(environments_after_pruning(after_building)) == 1
+    assert environments_after_pruning(datetime.now(UTC)) == []

@@ -3,11 +3,12 @@ from datetime import timedelta
 from types import SimpleNamespace
 
 import pytest
-from sqlalchemy import update
+from sqlalchemy import select, update
 
 from inquest.domain.access import User
 from inquest.domain.incident import Incident
 from inquest.service import investigations, lifecycle, ownership
+from inquest.service.caches import prune_caches
 from inquest.service.context import Context
 from inquest.service.hooks.retention import prune
 from inquest.service.snapshot import restore_project, take_snapshot
@@ -16,6 +17,8 @@ from inquest.settings.environment import Environment
 from inquest.settings.project import Project
 from inquest.settings.server import ServerSettings
 from inquest.store.base import now
+from inquest.store.tables.alerts import AlertRow
+from inquest.store.tables.chat import ChatMessageRow
 from inquest.store.tables.investigations import InvestigationRow
 from tests.support.waiting import wait_until
 
@@ -93,12 +96,26 @@ def test_retention_removes_only_its_own_unused_caches(context):
         if name.endswith("old"):
             os.utime(cache / name, (0, 0))
 
-    prune(context, now())
+    prune_caches(context.config, now())
 
     assert sorted(str(path.relative_to(cache)) for path in cache.glob("*/*")) == [
         "another-program/old",
         "environments/fresh",
     ]
+
+
+def test_retention_removes_old_chat_messages_and_alerts_that_nothing_refers_to(context):
+    old = now() - timedelta(days=100)
+    with context.database.write() as session:
+        for name, time, is_spent in [("spent", old, True), ("needed", old, False), ("recent", now(), True)]:
+            session.add(ChatMessageRow(platform="slack", id=name, received_at=time, is_handled=is_spent))
+            session.add(AlertRow(key=name, incident_key=None if is_spent else "incident", started_at=time, alert={}))
+
+    prune(context, now())
+
+    with context.database.read() as session:
+        for names in (ChatMessageRow.id, AlertRow.key):
+            assert set(session.scalars(select(names))) == {"needed", "recent"}
 
 
 def test_a_snapshot_keeps_a_runs_sources_but_no_secret_and_yields_to_todays_settings(tmp_path):

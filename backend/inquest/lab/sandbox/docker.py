@@ -4,8 +4,9 @@ import os
 import platform
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -46,6 +47,16 @@ def why_unusable() -> str | None:
     return None
 
 
+def remove_unused_images(before: datetime) -> None:
+    with _as_source_error(), closing(docker.from_env()) as client:
+        for image in client.images.list(_REPOSITORY):
+            if datetime.fromisoformat(image.attrs["Metadata"]["LastTagTime"]) < before:
+                for name in (tag for tag in image.tags if tag.startswith(f"{_REPOSITORY}:")):
+                    # The engine refuses while a container uses it.
+                    with suppress(APIError):
+                        client.images.remove(name)
+
+
 class Docker:
     name = "docker"
     host_python: Path | None = None
@@ -67,6 +78,8 @@ class Docker:
                 base = self._with_programs(base or self._built(tree), recipe, tree)
                 script = f"{'' if recipe.python is None else _FIND_UV}({recipe.script or 'true'}\n){_SWEEP}"
                 self._commit(base, tag, script, recipe.folder, tree, self._confinement())
+            # An image's age counts from its last use, and the engine remembers only when it was last tagged.
+            self._client.api.tag(f"{_REPOSITORY}:{tag}", _REPOSITORY, tag)
             return f"{_REPOSITORY}:{tag}"
 
     def run(self, environment: str, job: Job) -> Finished:

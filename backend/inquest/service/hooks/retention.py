@@ -1,41 +1,34 @@
-"""Removes old receipts, uploads and caches. Reports, events and the audit log are kept."""
+"""Removes old receipts, uploads and bookkeeping. Reports, postmortems, events and the audit log are kept."""
 
-import shutil
 import threading
-from collections.abc import Iterable
-from contextlib import suppress
 from datetime import datetime, timedelta
-from pathlib import Path
 
 from sqlalchemy import delete, select
 
 from inquest.domain.investigation import ACTIVE
+from inquest.service.caches import PRUNE_SECONDS, remove_unused
 from inquest.service.context import Context
 from inquest.service.uploads import uploads_folder
 from inquest.store.base import now
 from inquest.store.events import change_status, investigation_row
+from inquest.store.tables.alerts import AlertRow
+from inquest.store.tables.chat import ChatMessageRow
 from inquest.store.tables.investigations import InvestigationRow, MemoRow, ReceiptRow
 from inquest.store.tables.team import SpendingRow, TokenRow
 
 REMOVED = "[This output was removed after the retention period. The report keeps its quotes.]"
 
-# Named, because INQUEST_CACHE could be a folder that other programs use too.
-_CACHES = ("downloads", "environments", "model-replies")
-_INTERVAL_SECONDS = 3600
-
 
 def run_in_background(context: Context, stop: threading.Event) -> None:
     while not stop.is_set():
         prune(context, now())
-        stop.wait(_INTERVAL_SECONDS)
+        stop.wait(PRUNE_SECONDS)
 
 
 def prune(context: Context, today: datetime) -> None:
     kept = context.config.server.retention
     _prune_store(context, today - timedelta(days=kept.receipt_days))
-    _remove_unused(uploads_folder(context).glob("*"), today - timedelta(days=kept.upload_days))
-    for name in _CACHES:
-        _remove_unused((context.config.environment.cache / name).glob("*"), today - timedelta(days=kept.cache_days))
+    remove_unused(uploads_folder(context), today - timedelta(days=kept.upload_days))
 
 
 def _prune_store(context: Context, before: datetime) -> None:
@@ -43,6 +36,8 @@ def _prune_store(context: Context, before: datetime) -> None:
     with context.database.write() as session:
         session.execute(delete(TokenRow).where(TokenRow.is_session, TokenRow.expires_at < before))
         session.execute(delete(SpendingRow).where(SpendingRow.time < before - timedelta(days=1)))
+        session.execute(delete(ChatMessageRow).where(ChatMessageRow.is_handled, ChatMessageRow.received_at < before))
+        session.execute(delete(AlertRow).where(AlertRow.incident_key.is_(None), AlertRow.started_at < before))
         investigation_ids = session.scalars(old).all()
     if not investigation_ids:
         return
@@ -67,15 +62,3 @@ def _prune_investigation(context: Context, investigation_id: str) -> bool:
             stored.receipt = {**stored.receipt, "output": REMOVED}
         session.execute(delete(MemoRow).filter_by(investigation_id=row.id))
     return True
-
-
-def _remove_unused(entries: Iterable[Path], before: datetime) -> None:
-    for entry in list(entries):
-        with suppress(OSError):
-            if entry.lstat().st_mtime >= before.timestamp():
-                continue
-            if entry.is_symlink() or not entry.is_dir():
-                entry.unlink()
-            else:
-                # Renamed first, so that no run finds half of an environment.
-                shutil.rmtree(entry.rename(entry.with_name(f"{entry.name}.removed")))

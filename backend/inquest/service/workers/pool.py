@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 
 from sqlalchemy import select
 
-from inquest.service import lifecycle, ownership
+from inquest.service import caches, lifecycle, ownership
 from inquest.service.context import Context
 from inquest.service.execution import Execution
 from inquest.store.database import StoreError
@@ -39,6 +39,7 @@ class Pool(ABC):
         # runs would hold up every event on its way to a watcher.
         sys.setswitchinterval(0.0005)
         threading.Thread(target=self._sweep_until_stopped, name="sweeper", daemon=True).start()
+        threading.Thread(target=caches.keep_pruning, args=(self.context.config, self.stopping), daemon=True).start()
 
     def stop(self) -> None:
         """Let each run finish its step, then give it back to the queue."""
