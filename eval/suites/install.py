@@ -40,8 +40,10 @@ def run(options: Options) -> Measurement:
 
 def _footprint(wheel: CaseRow) -> list[Figure]:
     method = "The wheel without extras in a new environment, before any bytecode. The target is HolmesGPT's footprint."
-    size, packages = (float(wheel.values[column] or 0) for column in ("MiB", "packages"))
+    size, packages, seconds = (float(wheel.values[column] or 0) for column in ("MiB", "packages", "help seconds"))
+    timing = "User and system time of the installed command, as the median of five runs."
     return [
         Figure(name="Size of the core install", value=size, unit="MiB", target=530, better="lower", method=method),
         Figure(name="Packages in the core install", value=packages, target=180, better="lower", method=method),
+        Figure(name="CPU time of `inquest --help`", value=seconds, unit="s", target=0.5, better="lower", method=timing),
     ]

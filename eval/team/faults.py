@@ -41,7 +41,7 @@ def measure(cluster: Cluster, runs: int) -> list[Figure]:
         workers.pop(0).kill()
         doomed.kill()
     workers.append(cluster.add_worker())
-    with _while_callers_wait(model, survivor, at_rest=runs // 4):
+    with _while_callers_wait(model, survivor, at_rest=runs // 4, callers_live=True):
         progress("Crashing the database")
         cluster.postgres.stop()
     cluster.postgres.start()
@@ -64,7 +64,9 @@ def measure(cluster: Cluster, runs: int) -> list[Figure]:
 
 
 @contextmanager
-def _while_callers_wait(model: HeldModel, server: InquestServer, at_rest: int) -> Iterator[None]:
+def _while_callers_wait(
+    model: HeldModel, server: InquestServer, at_rest: int, callers_live: bool = False
+) -> Iterator[None]:
     """Hold the model, so that each call is clearly either finished or still under way when the fault strikes."""
 
     def is_time() -> bool:
@@ -79,7 +81,7 @@ def _while_callers_wait(model: HeldModel, server: InquestServer, at_rest: int) -
     try:
         yield
     finally:
-        model.release()
+        model.release(callers_live=callers_live)
 
 
 def _watch(servers: list[InquestServer], investigation_id: str) -> list[Stored]:

@@ -2,6 +2,8 @@
 
 import json
 import os
+import resource
+import statistics
 import subprocess
 import sys
 import zipfile
@@ -64,11 +66,19 @@ def _install_and_use(name: str, requirement: str, folder: Path) -> CaseRow:
         "serves the web app": page.is_success and "<script" in page.text,
         "serves the published results": len(results) == len(list(ROOT.glob("eval/results/*.json"))),
     }
+    help_seconds = statistics.median(_cpu_seconds(inquest, "--help", folder, variables) for _ in range(5))
     return CaseRow(
         id=name,
-        values={"MiB": round(size / 2**20), "packages": len(packages), **works},
+        values={"MiB": round(size / 2**20), "packages": len(packages), "help seconds": help_seconds, **works},
         failures=[f"Not true: {claim}" for claim, holds in works.items() if not holds],
     )
+
+
+def _cpu_seconds(program: Path, argument: str, folder: Path, variables: dict[str, str]) -> float:
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    run_command(program, argument, folder=folder, variables=variables)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return round(after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, 2)
 
 
 def has_proven_fix(report: object, shop: BrokenShop) -> bool:

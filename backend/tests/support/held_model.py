@@ -32,8 +32,11 @@ class HeldModel(ModelServer):
         with self._lock:
             self.held, self._hold_after, self._released = [], 0, threading.Event()
 
-    def release(self) -> None:
+    def release(self, *, callers_live: bool = False) -> None:
+        """When no caller has died, those who waited get their answers, and must not ask again either."""
         with self._lock:
+            if callers_live:
+                self._answered.update(self.held)
             self._hold_after = None
             self._released.set()
 
