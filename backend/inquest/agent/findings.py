@@ -112,7 +112,10 @@ def _blame(run: Run, bisection: Bisection, culprit: str) -> None:
         mitigation=f"Roll back to a release without {culprit[:8]}.",
     )
     for other in case.hypotheses:
-        if other.commit not in (None, culprit) and other.verdict != "refuted":
+        if other.commit == culprit and other.origin == "model":
+            other.verdict, other.reason = "supported", "Bisection confirmed the commit."
+            run.emit(HypothesisChanged(hypothesis=other))
+        elif other.commit not in (None, culprit) and other.verdict != "refuted":
             other.verdict, other.reason = "refuted", f"Bisection found {culprit[:8]} instead."
             run.emit(HypothesisChanged(hypothesis=other))
     _establish(run, lead)
@@ -136,12 +139,14 @@ def _establish(run: Run, lead: Lead) -> None:
         "parent": parent and parent.id,
     }
     lead = lead.model_copy(update=fields)
-    if suspected := next((other for other in case.hypotheses if lead.commit and other.commit == lead.commit), None):
-        hypothesis = Hypothesis(id=suspected.id, evidence=suspected.evidence, **lead.model_dump())
+    agreeing = [other for other in case.hypotheses if lead.commit and other.commit == lead.commit]
+    # The analyst's only names the commit, and is replaced. A model's holds the mechanism, and stays.
+    if suspected := next((other for other in agreeing if other.origin != "model"), None):
+        hypothesis = Hypothesis(id=suspected.id, **lead.model_dump())
         case.hypotheses[case.hypotheses.index(suspected)] = hypothesis
     else:
         hypothesis = add_hypothesis(run, lead)
-    cited = case.cited([*hypothesis.evidence, *case.lab.evidence])
+    cited = case.cited([*(name for other in agreeing for name in other.evidence), *case.lab.evidence])
     hypothesis.evidence = [item.id for item in cited if not item.contradicts]
     hypothesis.verdict, hypothesis.reason = "supported", "Shown by experiment."
     run.emit(HypothesisChanged(hypothesis=hypothesis))
@@ -149,10 +154,11 @@ def _establish(run: Run, lead: Lead) -> None:
 
 
 def _culprits_lines(run: Run, patch: Patch) -> list[Quote]:
-    """The lines of the culprit's own diff that the patch undoes."""
-    culprit = run.case.lab.culprit
+    """The lines of the culprit's own diff whose reversal cures the fault."""
+    culprit, revert = run.case.lab.culprit, run.case.lab.revert
     if not culprit:
         return []
+    patch = revert.patch if revert and revert.patch else patch
     undone = {
         ("-" if line[0] == "+" else "+") + line[1:].strip()
         for line in re.findall(r"^[+-](?![+-]).*\w.*", patch.patch, re.M)
@@ -173,7 +179,7 @@ def _culprits_lines(run: Run, patch: Patch) -> list[Quote]:
         telling = [
             block for block in blocks if any(line[0] + line[1:].strip() in undone for line in block.splitlines())
         ]
-        claim = f"The change to {path} that {'the patch undoes' if telling else 'came with the culprit'}."
+        claim = f"The change to {path} that {'brought the fault in' if telling else 'came with the culprit'}."
         quotes += [
             Quote(receipt=answer.receipt.id, text=block, claim=claim)
             for block in (telling or blocks[:1])

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import groupby
 
 from inquest.domain.masking import mask
 from inquest.llm.tokens import estimate_tokens
@@ -47,6 +48,22 @@ def shorten(text: str, tokens: int) -> str:
         return f"{kept}\n[{len(text) - len(kept):,} of {len(text):,} characters left out]"
     tail = _leading(reversed(lines[len(head) :]), characters - len("\n".join(head)))[::-1]
     return "\n".join([*head, f"[{len(lines) - len(head) - len(tail):,} of {len(lines):,} lines left out]", *tail])
+
+
+def focus(text: str, tokens: int, landmarks: Iterable[str]) -> str:
+    """Keep the first line and those nearest to any landmark. With no landmark in the text, it is shortened."""
+    lines, size = text.split("\n"), estimate_tokens(text)
+    wanted = [landmark.strip().partition("\n")[0] for landmark in landmarks if landmark.strip()]
+    marked = [number for number, line in enumerate(lines) if any(landmark in line for landmark in wanted)]
+    if size <= tokens or not marked:
+        return shorten(text, tokens)
+    nearest = sorted(range(len(lines)), key=lambda number: number and min(abs(number - at) for at in marked[:20]))
+    kept = set(nearest[: len(_leading((lines[number] for number in nearest), tokens * len(text) // size))])
+    shown = []
+    for is_kept, run in groupby(enumerate(lines), lambda numbered: numbered[0] in kept):
+        part = [line for _, line in run]
+        shown += part if is_kept else [f"[{len(part):,} lines left out]"]
+    return "\n".join(shown) if kept.intersection(marked) else shorten(text, tokens)
 
 
 def _with_blocks_of(prompt: str, tokens: int) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache, partial
 from typing import TYPE_CHECKING
 
-from inquest.llm.fencing import FENCE_RULE, fence, shorten
+from inquest.llm.fencing import FENCE_RULE, fence, focus, shorten
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -38,5 +38,6 @@ def _environment(package: str) -> "Environment":
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters.update(fence=fence, shorten=shorten, json=partial(json.dumps, ensure_ascii=False, default=str))
+    as_json = partial(json.dumps, ensure_ascii=False, default=str)
+    environment.filters.update(fence=fence, focus=focus, shorten=shorten, json=as_json)
     return environment

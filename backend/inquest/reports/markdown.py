@@ -84,7 +84,8 @@ def _evidence(report: Report) -> Iterator[str]:
     )
     for item in report.evidence:
         if item.id in cited:
-            yield f"**{item.id}** {plain(item.claim)} See {code(item.how_to_see)}\n\n{block(item.quote)}"
+            how = f"\n\n{block(item.how_to_see, 'sh')}" if "\n" in item.how_to_see else f" {code(item.how_to_see)}"
+            yield f"**{item.id}** {plain(item.claim)}\n\n{block(item.quote)}\n\nTo see it:{how}"
 
 
 def _suspects(report: Report) -> Iterator[str]:

@@ -1,13 +1,17 @@
 """Reads the start of the trouble from the engineer's own words."""
 
+import re
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from inquest.domain.errors import InquestError
 from inquest.sources.times import find_time
 from inquest.tools.course import measured_start
 from inquest.tools.logs import log_index
 from inquest.tools.workspace import Workspace
+
+_QUOTED = re.compile(r"""(?<!\w)(?:'[^'\n]*'|"[^"\n]*"|“[^”\n]*”|`[^`]*`)(?!\w)""")
+_LONGEST_TROUBLE = timedelta(days=90)
 
 
 def described_start(workspace: Workspace) -> datetime | None:
@@ -20,5 +24,8 @@ def described_start(workspace: Workspace) -> datetime | None:
             return None
         with suppress(InquestError):
             reference = max((part.end for part in log_index(workspace).coverage() if part.end), default=reference)
-    start = find_time(workspace.incident.description, reference, project.timezone)
+    # A date inside a quoted example, or far from all the data, is part of the symptom and not its start.
+    start = find_time(_QUOTED.sub(" ", workspace.incident.description), reference, project.timezone)
+    if start and abs(reference - start) > _LONGEST_TROUBLE:
+        return None
     return start if is_live else measured_start(workspace, start)

@@ -114,3 +114,10 @@ def test_a_secret_in_a_log_is_stored_nowhere(tmp_path, inquest_home):
     stored = b"".join(file.read_bytes() for file in inquest_home.rglob("*") if file.is_file())
     assert b"db.prod.internal" in stored
     assert b"hunter2xyz" not in stored
+
+
+@pytest.mark.parametrize("example", ["'due 2026-03-01, thank you'", "due 2019-11-05"])
+def test_a_date_in_an_example_is_not_the_start(tmp_path, example):
+    log = write_log(tmp_path / "app.log", "ERROR no space left on device")
+    window = investigate(f"It can't save notes such as {example}", logs=[log]).window
+    assert (window.since, window.basis) == (ONSET, "data")

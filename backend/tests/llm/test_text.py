@@ -9,7 +9,7 @@ from jinja2 import UndefinedError
 from pydantic import BaseModel
 
 from inquest.llm import UnusableReplyError, estimate_tokens, fence, render_prompt
-from inquest.llm.fencing import fit
+from inquest.llm.fencing import fit, focus
 from inquest.llm.repair import parse
 from inquest.llm.tool_calls import calls_in
 
@@ -76,3 +76,11 @@ def test_prompts_render_strictly_and_data_is_not_a_template(tmp_path, monkeypatc
     assert prompt.task == fence("{{ 7 * 7 }}", "n")
     with pytest.raises(UndefinedError):
         render_prompt("greeter", "greet")
+
+
+def test_a_long_text_keeps_the_lines_around_a_quote():
+    text = "\n".join(f"line {number} of the file" for number in range(400))
+    shown = focus(text, 120, ["line 250 of"])
+    assert all(f"line {number} of" in shown for number in (0, 248, 250, 252))
+    assert "lines left out]" in shown
+    assert estimate_tokens(shown) < 160

@@ -39,7 +39,7 @@ class Prediction(BaseModel):
 class Cause(BaseModel):
     claim: str = Field(description="one concrete sentence")
     kind: CauseKind = "other"
-    explains: str | None = Field(default=None, description="the hypothesis that this is the deeper cause of")
+    explains: str | None = Field(default=None, description="the id of the hypothesis whose cause this is, such as H2")
     service: str | None = None
     commit: str | None = None
     files: list[str] = []

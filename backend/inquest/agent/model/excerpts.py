@@ -107,8 +107,8 @@ def within(excerpts: Iterable[Excerpt], tokens: int) -> list[Excerpt]:
     """The first ones that fit whole, since code with a hole in it cannot be edited. The very first is always kept."""
     kept: list[Excerpt] = []
     for excerpt in excerpts:
-        size = estimate_tokens(excerpt.title + excerpt.text) + 15
+        widened = [*(known for known in kept if not excerpt.holds(known)), excerpt]
+        size = sum(estimate_tokens(each.title + each.text) + 15 for each in widened)
         if (size <= tokens or not kept) and not any(known.holds(excerpt) for known in kept):
-            kept.append(excerpt)
-            tokens -= size
+            kept = widened
     return kept

@@ -5,6 +5,7 @@ from itertools import zip_longest
 
 from inquest.agent.case import CaseFile
 from inquest.agent.model.answers import WrittenFix
+from inquest.agent.model.briefing import explored
 from inquest.agent.model.edits import ChangedFile, apply_edits, as_diff
 from inquest.agent.model.excerpts import Code, Excerpt
 from inquest.agent.model.looking import write_with_code
@@ -29,6 +30,7 @@ def write_fix(model: ModelClient, case: CaseFile, code: Code) -> str:
         _relevant_code(case, code, diff, broken),
         WrittenFix,
         lambda answer: _changes(answer, case, code),
+        diagnosis=_diagnosis(case),
         rollback=diff,
         broken=rollback.breaks if rollback else [],
         culprit_diff="" if rollback else _culprit_diff(case, code),
@@ -44,6 +46,13 @@ def _changes(written: WrittenFix, case: CaseFile, code: Code) -> list[ChangedFil
         if swallows(file, logged_error(case), code.read(file.path, last_good) if last_good else None):
             raise UnusableReplyError(f"The patch to {file.path} only swallows the error; keep it from arising.")
     return files
+
+
+def _diagnosis(case: CaseFile) -> list[str]:
+    """The model's own account of the mechanism, and what its experiments showed of other inputs."""
+    claims = [h.claim for h in case.hypotheses if h.origin == "model" and h.verdict != "refuted"]
+    experiments = {receipt.id for receipt in explored(case) if receipt.source == "lab"}
+    return [*claims, *(item.claim for item in case.evidence if item.receipt in experiments)]
 
 
 def _relevant_code(case: CaseFile, code: Code, rollback: str, broken: list[str]) -> list[Excerpt]:

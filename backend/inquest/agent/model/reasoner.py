@@ -118,7 +118,11 @@ class ModelReasoner:
         checked = self._analyst.judge(case, hypothesis, receipts)
         if checked.verdict != "supported" or not _may_become_the_cause(case, hypothesis):
             return checked
-        prompt = brief("judge", case, hypothesis=hypothesis, receipts=receipts)
+        quotes = [*hypothesis.quotes, *checked.quotes]
+        # The lines around a quote are where a reviewer finds what speaks against it.
+        quoted_from = [r for r in explored(case) if r not in receipts and any(q.receipt == r.id for q in quotes)]
+        shown, quoted = [*receipts, *quoted_from[:3]], [quote.text for quote in quotes]
+        prompt = brief("judge", case, hypothesis=hypothesis, receipts=shown, quoted=quoted)
         if review := self._attempt("verify", lambda: self._model.ask("verify", prompt, Review, "large")):
             return weigh(review, checked, hypothesis, case, Scrutiny(case))
         if hypothesis.origin == "model":

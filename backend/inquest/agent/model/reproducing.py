@@ -37,7 +37,7 @@ def write_reproduction(model: ModelClient, case: CaseFile, code: Code) -> Reprod
         filename=filename,
         source=written.source.strip("\n") + "\n",
         expected_error=written.error or ("AssertionError" if _only_asserts(filename, written.source) else None),
-        description="A test that the model wrote",
+        description="The model wrote the test.",
     )
 
 

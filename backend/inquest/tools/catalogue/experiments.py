@@ -28,5 +28,5 @@ def run_experiment(workspace: Workspace, script: str, revision: str | None = Non
     )
     ending = f"was stopped ({result.contained})" if result.contained else f"ended with status {result.exit_code}"
     summary = f"At {commit[:12]} the script {ending}"
-    how_to_see = f"In a checkout of {commit[:12]}, folder {lab.root or '.'}: python -c {shlex.quote(script)}"
+    how_to_see = f"git checkout {commit[:12]} && cd {shlex.quote(lab.root or '.')} && python -c {shlex.quote(script)}"
     return ToolResult(f"{summary}\n{result.output}".rstrip(), summary, how_to_see)

@@ -1,11 +1,13 @@
 """The history that led to the deployed revision."""
 
+import re
 import shlex
 from typing import Annotated
 
 from pydantic import Field
 
 from inquest.analysis import suspects
+from inquest.analysis.diffs import can_run
 from inquest.domain.changes import Change, Commit
 from inquest.domain.errors import BadInputError
 from inquest.sources.git import EMPTY_TREE
@@ -46,7 +48,10 @@ def show_diff(workspace: Workspace, commit: str, path: str = "", offset: Annotat
         raise BadInputError(f"There is no commit {commit}; take one from list_commits.")
     shown = repo.commit(sha)
     paths = [path] if path else []
-    diff = repo.diff(shown.parents[0] if shown.parents else EMPTY_TREE, sha, paths).splitlines()
+    files = re.split(r"(?m)^(?=diff --git )", repo.diff(shown.parents[0] if shown.parents else EMPTY_TREE, sha, paths))
+    # A page is short, so running code comes before changelogs and tests.
+    files.sort(key=lambda file: not can_run(file.partition("\n")[0].rpartition(" b/")[2]))
+    diff = "".join(files).splitlines()
     lines = [line[:400] for line in diff if not line.startswith(("index ", "diff --git "))]
     page = lines[offset : offset + _DIFF_LINES_SHOWN]
     if len(page) < len(lines):
