@@ -2,6 +2,7 @@ import type { ComponentType, ReactNode } from "react";
 import type { Schemas } from "../api/client";
 import { Card } from "../components/Page";
 import { HypothesisTree } from "../run/HypothesisTree";
+import { Alerts } from "./Alerts";
 import { Approval } from "./Approval";
 import { Caveats } from "./Caveats";
 import { Sentences } from "./Citations";
@@ -59,6 +60,7 @@ export function ReportView({
           {report.offer && <Approval investigation={investigation} offer={report.offer} />}
           {report.confidence && <ConfidenceTerms confidence={report.confidence} />}
           {hintBox}
+          <Alerts investigation={investigation.id} />
           {panels.map(([path, Panel]) => (
             <Panel key={path} investigation={investigation} />
           ))}
