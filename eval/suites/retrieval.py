@@ -26,6 +26,7 @@ DATA = Path(__file__).parents[1] / "retrieval"
 _MODULES = "shutil tempfile queue sched smtplib heapq secrets textwrap fnmatch logging/handlers".split()
 _DEPTH = 5
 _METHODS = ("hybrid", "full-text", "vectors")
+_QUESTION_SETS = ("tuning", "held-out")
 
 
 def run(options: Options) -> Measurement:
@@ -34,7 +35,8 @@ def run(options: Options) -> Measurement:
         figures=[],
         notes=[
             "The questions, their labels and the runbooks are model-written, by one author. The code is ten modules of "
-            "Python's standard library. No model reranks.",
+            "Python's standard library. No model reranks. Search was adjusted on the tuning questions; the held-out "
+            "ones were written afterwards, on the same corpus.",
             "The large index is synthetic: words drawn by Zipf's law, and 384-dimensional vectors scattered around "
             "2,000 centres. Its time includes embedding the query with the real model, on a warm process.",
         ],
@@ -65,11 +67,11 @@ def _measure_recall(store: str, config: Config, measurement: Measurement) -> Non
     library = Path(sysconfig.get_path("stdlib"))
     shelves = docs_shelves(Project(docs=[DATA / "docs", *(library / f"{name}.py" for name in _MODULES)]))
     collections, embedder = [shelf.collection for shelf in shelves], load_embedder(config)
-    rows = []
-    with closing(open_database(config.environment)) as database, (DATA / "questions.tsv").open() as questions:
+    with closing(open_database(config.environment)) as database:
         refresh(database, shelves)
         size = embed_missing(database, embedder)
-        for label in csv.DictReader(questions, delimiter="\t"):
+
+        def row_for(label: dict[str, str]) -> CaseRow:
             question = label["question"]
             rankings = (
                 search(database, shelves, question, embedder, _DEPTH).passages,
@@ -77,18 +79,22 @@ def _measure_recall(store: str, config: Config, measurement: Measurement) -> Non
                 passages(database, shelves, best_by_meaning(database, embedder, collections, question, _DEPTH)),
             )
             hits = [any(_answers(passage, label) for passage in ranking) for ranking in rankings]
-            rows.append(CaseRow(id=f"{store}: {question}", values=dict(zip(_METHODS, hits, strict=True))))
-    measurement.cases += [row for row in rows if not all(row.values.values())]
-    measurement.figures += [
-        Figure(
-            name=f"Recall@{_DEPTH}, {method}, {store}",
-            value=sum(bool(row.values[method]) for row in rows),
-            out_of=len(rows),
-            target=0.9 * len(rows) if method == "hybrid" else None,
-            method=f"The labelled section or definition is among the first {_DEPTH} of {size} chunks.",
-        )
-        for method in _METHODS
-    ]
+            return CaseRow(id=f"{store}: {question}", values=dict(zip(_METHODS, hits, strict=True)))
+
+        for name in _QUESTION_SETS:
+            lines = (DATA / f"{name}.tsv").read_text("utf-8").splitlines()
+            rows = [row_for(label) for label in csv.DictReader(lines, delimiter="\t")]
+            measurement.cases += [row for row in rows if not all(row.values.values())]
+            measurement.figures += [
+                Figure(
+                    name=f"Recall@{_DEPTH}, {name} questions, {method}, {store}",
+                    value=sum(bool(row.values[method]) for row in rows),
+                    out_of=len(rows),
+                    target=0.9 * len(rows) if method == "hybrid" else None,
+                    method=f"The labelled section or definition is among the first {_DEPTH} of {size} chunks.",
+                )
+                for method in _METHODS
+            ]
 
 
 def _answers(passage: Passage, label: dict[str, str]) -> bool:
