@@ -1,12 +1,11 @@
 """Conversations with `inquest ask`, each in two phrasings. A turn is right if its answer holds every figure of a
-reference query that SQLite runs on the same file. The data is generated and the questions are model-written; the
-rules were developed against them, so this shows what works, and not how often an unseen phrasing does."""
+reference query that SQLite runs on the same file."""
 
 import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
-from conversations import others, script
+from conversations import desks, others, script, shapes
 from conversations.grading import Conversation
 from conversations.stores import STORES
 from harness.options import Options
@@ -17,27 +16,42 @@ from inquest.domain.evaluation import CaseRow, Figure, Measurement
 from tests.support.model_server import ModelServer
 
 TITLE = "Questions about data"
-METHODS = {
-    "stores": ("The example, without a model", "Store totals by hour, with a playbook."),
-    "scripted": ("The example, with a scripted model", "The script writes SQL and repeats results; no real model ran."),
-    "payments": ("A list of events, without a model", "Another style of playbook; four questions must be declined."),
-    "sales": ("Daily totals, without a model", "No playbook; two questions must be declined."),
+NOTES = [
+    "The data is generated and the questions are model-written. The rules were developed against them, so this shows "
+    "what works, and not how often an unseen phrasing does.",
+    "The scripted model writes SQL and repeats results; no real model ran.",
+]
+GENERATED = {
+    "payments": (others.payments, "A list of payments, with another style of playbook"),
+    "sales": (others.sales, "Daily totals, with no playbook"),
+    "tickets": (desks.tickets, "A list of tickets, with flags and states"),
+    "clinics": (desks.clinics, "Hourly averages, with a playbook of whole queries"),
+    "readings": (shapes.readings, "One reading a row"),
+    "signups": (shapes.signups, "One column a month"),
+    "warehouses": (shapes.warehouses, "Daily rates and stock levels"),
 }
+EXAMPLES = {"stores": "The example, without a model", "scripted": "The example, with a scripted model"}
 
 
 def run(options: Options) -> Measurement:
     figures, cases = [], []
     with tempfile.TemporaryDirectory(prefix="inquest-ask-") as folder, ModelServer(script.reply) as model:
-        conversations = {"payments": others.payments(Path(folder)), "sales": others.sales(Path(folder))}
-        for name in options.select(METHODS, quick=["stores"]):
+        for name in options.select([*EXAMPLES, *GENERATED], quick=["stores"]):
+            conversation = GENERATED[name][0](Path(folder)) if name in GENERATED else STORES
             variables = model.environment if name == "scripted" else {"INQUEST_MODEL": ""}
-            rows = [
-                row for phrasing in (0, 1) for row in _hold(name, conversations.get(name, STORES), phrasing, variables)
-            ]
-            right, (title, method) = sum(not row.failures for row in rows), METHODS[name]
-            figures.append(Figure(name=title, value=right, out_of=len(rows), target=len(rows), method=method))
+            rows = [row for phrasing in (0, 1) for row in _hold(name, conversation, phrasing, variables)]
+            unanswerable = 2 * sum(not turn.answered for turn in conversation.turns)
+            figures.append(
+                Figure(
+                    name=EXAMPLES.get(name) or GENERATED[name][1],
+                    value=sum(not row.failures for row in rows),
+                    out_of=len(rows),
+                    target=len(rows),
+                    method=f"Turns that agree with the reference query; {unanswerable} of them must be declined.",
+                )
+            )
             cases += rows
-    return Measurement(figures=figures, cases=cases)
+    return Measurement(figures=figures, cases=cases, notes=NOTES)
 
 
 def _hold(name: str, conversation: Conversation, phrasing: int, variables: Mapping[str, str]) -> list[CaseRow]:

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from pydantic import Field
-from sqlglot import exp
 
 from inquest.ask.analyst.definitions import contents
 from inquest.ask.dataset import Dataset
@@ -16,7 +15,6 @@ from inquest.domain.base import Model
 from inquest.domain.evidence import ToolCall
 from inquest.llm import ModelClient, Prompt, ToolSpec, UnusableReplyError, render_prompt
 from inquest.sources.sql import QueryError
-from inquest.sources.sql.guard import parse_one_statement
 from inquest.tools.registry import Registry
 
 _STEPS = 6
@@ -83,19 +81,11 @@ class Inquiry:
         )
 
     def _unsupported(self, answer: str, queries: list[Query]) -> list[str]:
-        """Dates, hours and the playbook's thresholds need no query. One that reads no table vouches for nothing."""
+        """Dates, hours and the playbook's thresholds need no query."""
         scope = self.draft.focus.scope.model_dump_json().replace(",", " ")
         texts = [self.draft.question, scope, contents(self.dataset), *self.read]
         texts += [] if self.draft.queries else [self.draft.answer]
-        tables = {table.name for table in self.dataset.database.tables}
-        of_the_data = [
-            query
-            for query in queries
-            if any(
-                table.name.lower() in tables for table in parse_one_statement(query.sql, "duckdb").find_all(exp.Table)
-            )
-        ]
-        return unsupported(answer, of_the_data, texts)
+        return unsupported(answer, queries, {table.name for table in self.dataset.database.tables}, texts)
 
     def _tools(self) -> list[ToolSpec]:
         tools = [ToolSpec("run_sql", "Run one DuckDB SELECT.", _RunSql.model_json_schema(), _RunSql.model_validate)]

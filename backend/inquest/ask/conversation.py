@@ -25,7 +25,7 @@ def take_turn(
             try:
                 turn = Inquiry(model, dataset, Registry(workspace) if servers else None, earlier, turn).answer()
             except ModelError as error:
-                turn.notes.append(f"This answer was made without the model. {error}")
+                turn.notes.insert(0, f"This answer was made without the model. {error}")
             turn.notes += [gap.why for gap in model.gaps]
             usage = model.usage
     turn.notes += dataset.notes

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from inquest.ask.metrics import Metric, metrics_of
+from inquest.ask.metrics import Metric, metrics_of, row_count, volume_of
 from inquest.ask.playbook import Playbook
+from inquest.ask.profiling import profile
 from inquest.ask.recipes import Recipes, recipes_for
-from inquest.ask.sheet import Sheet, profile
+from inquest.ask.sheet import Sheet
 from inquest.domain.errors import BadInputError, SourceError
 from inquest.settings.ask import RemoteNote
 from inquest.settings.project import Project
@@ -25,6 +26,16 @@ class Subject:
     sheet: Sheet
     metrics: list[Metric]
     recipes: Recipes
+    volume: str | None
+    """The number that says how many events a row of totals stands for."""
+
+    @property
+    def size(self) -> Metric | None:
+        """What makes something busy, or big."""
+        if self.sheet.lists_events:
+            return row_count(self.sheet)
+        sums = [metric for metric in self.metrics if metric.adds_up]
+        return next((metric for metric in sums if metric.column == self.volume or len(sums) == 1), None)
 
 
 @dataclass
@@ -50,7 +61,9 @@ def open_dataset(project: Project) -> Dataset:
         if table.rows:
             sheet = profile(database, table)
             recipes = recipes_for(sheet, playbook.blocks, names)
-            subjects.append(Subject(sheet, metrics_of(sheet, recipes.formulas, playbook), recipes))
+            volume = volume_of(sheet, playbook)
+            subjects.append(Subject(sheet, metrics_of(sheet, volume, recipes.formulas, playbook), recipes, volume))
+            notes += sheet.notes
     if not subjects:
         raise BadInputError(f"{settings.data[0]} has a header but no rows; give a table with data.")
     notes += [

@@ -11,6 +11,7 @@ _NAME_COMMENT = re.compile(r"(?im)^\s*--\s*(?:name|check|metric)\s*:\s*(.+)$")
 _NAME_ATTRIBUTE = re.compile(r"""(?:name|check|title|id)\s*[=:]\s*(?:"([^"]+)"|(\S+))""")
 _LEAD = re.compile(r"\*\*(.+?)\*\*|`([^`]+)`|([^:|.]{1,50}?)(?::\s| [-–—] | \| )")
 _NUMBERING = re.compile(r"(?i)^(?:(?:check|metric|step|rule)\s*\d*\s*[:.–—-]|\d+[.)])\s*")
+_INLINE_CONDITION = re.compile(r"`([^`]*\w[^`]*[<>][^`]+)`")
 _DEFINES = re.compile(r"(?i)\b(is|are|means?|stands for|short for|defined|measures|refers)\b|[(=]")
 
 
@@ -30,6 +31,8 @@ class NamedSql:
     name: str
     sql: str
     place: str
+    is_inline: bool = False
+    """Code within a sentence, which need not be SQL at all."""
 
 
 @dataclass
@@ -55,10 +58,13 @@ class Playbook:
                     Passage(heading, _title(lead[lead.lastindex or 0]) if lead else "", _bare(text), place)
                 )
                 label = _title(lead[1]) if lead and lead[1] else label
+                if len(conditions := _INLINE_CONDITION.findall(text)) == 1:
+                    named_by = self.passages[-1].lead if lead and not lead[2] else heading
+                    self.blocks.append(NamedSql(named_by or place, conditions[0], place, is_inline=True))
             elif token.type == "fence" and _is_sql(token.info, token.content):
                 named = _NAME_COMMENT.search(token.content) or _NAME_ATTRIBUTE.search(token.info)
                 name = named[named.lastindex or 0].strip() if named else label or heading or place
-                taken = any(block.name == name for block in self.blocks)
+                taken = any(block.name == name and not block.is_inline for block in self.blocks)
                 self.blocks.append(NamedSql(f"{name} ({place})" if taken else name, token.content.strip(), place))
                 label = ""
 
@@ -87,9 +93,6 @@ class Playbook:
                 passage for passage in self.passages[self.passages.index(best) :] if passage.heading == best.heading
             ][:3]
         return [best]
-
-    def about(self, name: str) -> str:
-        return " ".join(passage.text for passage in self.passages if name in (passage.heading, passage.lead))
 
     @property
     def prose(self) -> str:

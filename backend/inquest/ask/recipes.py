@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from sqlglot import exp
 
+from inquest.ask.metrics import flag_subject
 from inquest.ask.playbook import NamedSql
 from inquest.ask.sheet import Sheet, identifier
 from inquest.ask.words import spoken, words
@@ -35,11 +36,19 @@ class Recipes:
 
 def recipes_for(sheet: Sheet, blocks: list[NamedSql], tables: set[str]) -> Recipes:
     recipes = Recipes()
+    fenced = {block.name for block in blocks if not block.is_inline}
     for block in blocks:
+        if block.is_inline and block.name in fenced:
+            continue
         try:
             _sort(recipes, sheet, block, _fitted(block.sql, sheet, tables))
         except QueryError as error:
-            recipes.unusable[block.name] = f"{block.name} ({block.place}) could not be used. {error}"
+            if not block.is_inline:
+                recipes.unusable[block.name] = f"{block.name} ({block.place}) could not be used. {error}"
+    marks = [name for name in sheet.flags if "problem" in words(name)]
+    if marks and recipes.checks and not any("problem" in words(check.name) for check in recipes.checks):
+        marked = _as_query(sheet, parse_one_statement(sheet.flags[marks[0]], "duckdb"))
+        recipes.checks.insert(0, Check(flag_subject(marks[0]).capitalize(), f"column {marks[0]}", marked, judges=True))
     return recipes
 
 
@@ -56,10 +65,11 @@ def _fitted(sql: str, sheet: Sheet, tables: set[str]) -> exp.Expr:
             table.set("alias", table.args.get("alias") or exp.TableAlias(this=exp.to_identifier(table.name)))
             table.set("this", exp.to_identifier(sheet.table.name, quoted=sheet.name != sheet.table.name))
             table.set("db", None)
+    aliases = {alias.alias.lower() for alias in tree.find_all(exp.Alias)}
     headings = {tuple(words(name)): name for name in sheet.table.columns}
     for column in tree.find_all(exp.Column):
         heading = headings.get(tuple(words(column.name)), column.name)
-        if heading.lower() != column.name.lower():
+        if column.name.lower() not in {heading.lower(), *aliases}:
             column.set("this", exp.to_identifier(heading, quoted=True))
     return tree
 
@@ -67,6 +77,8 @@ def _fitted(sql: str, sheet: Sheet, tables: set[str]) -> exp.Expr:
 def _sort(recipes: Recipes, sheet: Sheet, block: NamedSql, tree: exp.Expr) -> None:
     tree = tree.unalias().unnest()
     if isinstance(tree, exp.Query):
+        if all(table.name.lower() != sheet.table.name for table in tree.find_all(exp.Table)):
+            raise QueryError("It reads none of the tables.")
         judges = _has_own_condition(tree)
         recipes.checks.append(Check(block.name, block.place, tree, judges))
         if not judges and isinstance(tree, exp.Select) and not tree.find(exp.Join, exp.CTE, exp.Subquery):
@@ -76,7 +88,9 @@ def _sort(recipes: Recipes, sheet: Sheet, block: NamedSql, tree: exp.Expr) -> No
         sheet.database.query(f"SELECT {tree.sql('duckdb')} FROM {sheet.name} LIMIT 0")
         recipes.formulas[spoken(block.name)] = tree
     elif isinstance(tree, _CONDITIONS):
-        recipes.checks.append(Check(block.name, block.place, _as_query(sheet, tree), judges=True))
+        query = _as_query(sheet, tree)
+        sheet.database.query(query.limit(0).sql("duckdb"))
+        recipes.checks.append(Check(block.name, block.place, query, judges=True))
     else:
         raise QueryError("It is neither a query, a condition nor an aggregate.")
 
@@ -119,7 +133,7 @@ def _as_query(sheet: Sheet, condition: exp.Expr) -> exp.Query:
     else:
         used = {column.name.lower() for column in condition.find_all(exp.Column)}
         shown = [sheet.selected(key) for key in [*sheet.segments, *sheet.axes]]
-        shown += [identifier(name) for name in sheet.numbers if name.lower() in used]
+        shown += [identifier(name) for name in sheet.table.columns if name in sheet.numbers and name.lower() in used]
         sql = (
             f"SELECT {', '.join(shown)} FROM {sheet.name} {'QUALIFY' if condition.find(exp.Window) else 'WHERE'} {test}"
         )

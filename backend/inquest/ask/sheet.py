@@ -1,24 +1,24 @@
-"""What a table's columns are for: its day, its hour, the segments it is split into, and the numbers it measures."""
+"""A table as questions see it: its days and hours, the segments it is split into, and the numbers it measures."""
 
 import re
 from dataclasses import dataclass, field
-from datetime import date
+from typing import Literal
 
 from sqlglot import exp
 
-from inquest.ask.words import words
 from inquest.domain.ask import Cell, Period, Scope
-from inquest.domain.errors import BadInputError
 from inquest.sources.sql import Database
 from inquest.sources.tables import Table, quoted
 
 MAX_SEGMENTS = 5_000
+CALENDAR = {
+    "weekday": "dayname({})",
+    "week": "CAST(date_trunc('week', {}) AS DATE)",
+    "month": "strftime({}, '%Y-%m')",
+    "quarter": "concat(year({0}), '-Q', quarter({0}))",
+    "year": "strftime({}, '%Y')",
+}
 
-_NUMBER = re.compile(r"U?(TINY|SMALL|BIG|HUGE)?INT(EGER)?|DOUBLE|FLOAT|DECIMAL.*")
-_IDENTIFIERS = {"id", "code", "key", "no", "number", "zip", "year", "month", "week", "weekday", "version", "tier"}
-_HOUR_NAME = re.compile(r"(?!.*\bper\b).*\b(hour|hr|hh|hod)( of( the)? day| start| slot| local| utc)?")
-_CLOCK = r"(?i)\d\d?(:\d\d(:\d\d)?( ?[ap]m)?| ?[ap]m)( ?[-–].*)?"
-_YES, _NO = {"true", "yes", "y"}, {"false", "no", "n"}
 _RESERVED = set(
     "all and any array as asc at both by case cast check column default desc do else end for from full group having in "
     "into is join left like limit not null offset on only or order pivot position primary qualify right select show "
@@ -41,13 +41,24 @@ class Sheet:
     database: Database
     axes: dict[str, str] = field(default_factory=dict)
     """The SQL for "day" and "hour", where the table has them."""
+    moment: str | None = None
+    """The column that the days come from."""
     days: Period | None = None
+    grain: Literal["day", "week", "month"] = "day"
+    """How long a time each date stands for."""
     segments: dict[str, list[str]] = field(default_factory=dict)
-    numbers: list[str] = field(default_factory=list)
+    labels: list[str] = field(default_factory=list)
+    """Columns whose different values can be counted: the segments, and those with too many values to be one."""
+    numbers: dict[str, str] = field(default_factory=dict)
+    """The SQL for each: a column, or the rows of one measurement in a table that holds one reading a row."""
     flags: dict[str, str] = field(default_factory=dict)
     """Yes-or-no columns, each with the condition that means yes."""
     row_id: str | None = None
-    """A column that names each row, which makes the table a list of events and not of totals."""
+    lists_events: bool = False
+    """A row is one thing that happened, and not the totals of a time and a place."""
+    subtotals: list[str] = field(default_factory=list)
+    """The conditions that leave out rows which only add up other rows."""
+    notes: list[str] = field(default_factory=list)
     _nesting: dict[tuple[str, str], bool] = field(default_factory=dict)
 
     @property
@@ -59,7 +70,7 @@ class Sheet:
         return list(self.database.run_unchecked(sql).rows[0].values())
 
     def distinct(self, column: str, scope: Scope) -> list[str]:
-        sql = f"SELECT DISTINCT {identifier(column)}::VARCHAR AS v FROM {self.name}{self.where(scope)} ORDER BY 1"
+        sql = f"SELECT DISTINCT {self.key(column)}::VARCHAR AS v FROM {self.name}{self.where(scope)} ORDER BY 1"
         return [str(row["v"]) for row in self.database.run_unchecked(sql, MAX_SEGMENTS).rows if row["v"] is not None]
 
     def is_within(self, inner: str, outer: str) -> bool:
@@ -70,96 +81,56 @@ class Sheet:
             self._nesting[inner, outer] = inner != outer and bool(nested)
         return self._nesting[inner, outer]
 
+    @property
+    def times(self) -> dict[str, str]:
+        """The SQL for each unit of time that rows can be split by."""
+        derived = {unit: sql.format(self.axes["day"]) for unit, sql in CALENDAR.items()} if self.days else {}
+        return {unit: sql for unit, sql in (self.axes | derived).items() if unit not in self.labels}
+
     def key(self, name: str) -> str:
-        """The SQL for a segment's column or an axis."""
-        return self.axes.get(name) or identifier(name)
+        """The SQL for a segment's column or a unit of time."""
+        return self.axes.get(name) or self.times.get(name) or identifier(name)
 
     def selected(self, name: str) -> str:
         return self.key(name) if self.key(name) == identifier(name) else f"{self.key(name)} AS {identifier(name)}"
 
+    def counted(self, name: str) -> str:
+        """The SQL for how many of them there are. The same hour on two days is two hours."""
+        key = f"({self.axes['day']}, {self.axes['hour']})" if name == "hour" and self.days else self.key(name)
+        return f"count(DISTINCT {key})"
+
     def conditions(self, scope: Scope) -> dict[str, str]:
-        """By the segment or axis that each restricts."""
+        """By the column or axis that each restricts."""
         found = {column: _one_of(identifier(column), values) for column, values in scope.values.items()}
+        found |= {name: self.flags[name] if yes else f"NOT ({self.flags[name]})" for name, yes in scope.flags.items()}
+        for bound in scope.bounds:
+            found[f"{bound.name} {bound.operator}"] = f"{self.numbers[bound.name]} {bound.operator} {bound.value:.15g}"
         if period := scope.period:
-            days = (
-                f"= '{period.first}'"
-                if period.first == period.last
-                else f"BETWEEN '{period.first}' AND '{period.last}'"
-            )
-            found["day"] = f"{self.axes['day']} {days}"
+            first, last = f"'{period.first}'", f"'{period.last}'"
+            found["day"] = f"{self.axes['day']} {f'= {first}' if first == last else f'BETWEEN {first} AND {last}'}"
+        if scope.weekdays:
+            found["day of the week"] = _one_of(f"isodow({self.axes['day']})", scope.weekdays)
         if scope.hours:
             found["hour"] = _one_of(self.axes["hour"], scope.hours)
         return found
 
-    def where(self, scope: Scope, *more: str) -> str:
-        conditions = [*self.conditions(scope).values(), *more]
+    def where(self, scope: Scope) -> str:
+        conditions = [*self.conditions(scope).values(), *self.subtotals]
         return f"\nWHERE {' AND '.join(conditions)}" if conditions else ""
+
+    def applicable(self, scope: Scope) -> Scope:
+        """What is left of a scope that may have been about another table."""
+        return Scope(
+            values={column: values for column, values in scope.values.items() if values and column in self.segments},
+            flags={name: yes for name, yes in scope.flags.items() if name in self.flags},
+            bounds=[bound for bound in scope.bounds if bound.name in self.numbers],
+            period=scope.period if self.days else None,
+            weekdays=scope.weekdays if self.days else [],
+            hours=scope.hours if "hour" in self.axes else [],
+        )
 
 
 def _one_of(column: str, values: list[str] | list[int]) -> str:
     return (
         f"{column} = {literal(values[0])}" if len(values) == 1 else f"{column} IN ({', '.join(map(literal, values))})"
     )
-
-
-def profile(database: Database, table: Table) -> Sheet:
-    sheet = Sheet(table, database)
-    moments = [name for kind in ("DATE", "TIMESTAMP") for name, its in table.columns.items() if its.startswith(kind)]
-    for name, kind in table.columns.items():
-        if name not in moments and name not in table.unread:
-            _classify(sheet, name, kind)
-    if moments:
-        _find_axes(sheet, moments)
-    elif undated := [f"column {name}: {why}" for name, why in table.unread.items() if re.search("date|day", why)]:
-        raise BadInputError(f"The dates of {table.name} cannot be read ({undated[0]}); mend them and ask again.")
-    return sheet
-
-
-def _find_axes(sheet: Sheet, moments: list[str]) -> None:
-    first = identifier(moments[0])
-    sheet.axes["day"] = first if sheet.table.columns[moments[0]] == "DATE" else f"CAST({first} AS DATE)"
-    start, end = sheet.measure(f"min({sheet.axes['day']}), max({sheet.axes['day']})")
-    if start and end:
-        sheet.days = Period(first=date.fromisoformat(str(start)), last=date.fromisoformat(str(end)))
-    for moment in map(identifier, moments):
-        if "hour" not in sheet.axes and sheet.measure(f"max(hour({moment}::TIMESTAMP))")[0]:
-            sheet.axes["hour"] = f"hour({moment})"
-
-
-def _classify(sheet: Sheet, name: str, kind: str) -> None:
-    column, rows = identifier(name), sheet.table.rows
-    is_identifier = bool(_IDENTIFIERS & set(words(name)[-1:]))
-    if hour := "hour" not in sheet.axes and _as_hour(sheet, name, kind):
-        sheet.axes["hour"] = hour
-    elif kind == "BOOLEAN":
-        sheet.flags[name] = column
-    elif _NUMBER.fullmatch(kind) and not is_identifier:
-        sheet.numbers.append(name)
-    elif kind == "VARCHAR" or is_identifier:
-        count = int(sheet.measure(f"count(DISTINCT {column})")[0] or 0)
-        if count == rows and is_identifier:
-            sheet.row_id = sheet.row_id or name
-        if 0 < count <= MAX_SEGMENTS and (count < rows or rows <= 50):
-            values = sheet.distinct(name, Scope())
-            if {value.lower() for value in values} <= _YES | _NO:
-                sheet.flags[name] = f"lower({column}) IN ('true', 'yes', 'y')"
-            else:
-                sheet.segments[name] = values
-
-
-def _as_hour(sheet: Sheet, name: str, kind: str) -> str | None:
-    column = identifier(name)
-    if kind == "TIME":
-        return f"hour({column})"
-    if _NUMBER.fullmatch(kind) and _HOUR_NAME.fullmatch(" ".join(words(name))):
-        fits = sheet.measure(f"bool_and({column} BETWEEN 0 AND 24 AND {column} = round({column}))")[0]
-        return (column if "INT" in kind else f"{column}::INT") if fits else None
-    if kind != "VARCHAR":
-        return None
-    pattern = rf"{_CLOCK}|\d\d?" if _HOUR_NAME.fullmatch(" ".join(words(name))) else _CLOCK
-    fits, has_halves = sheet.measure(
-        f"bool_and(regexp_full_match({column}, {literal(pattern)})), bool_or({column} ILIKE '%m')"
-    )
-    digits = f"regexp_extract({column}, '^[0-9]+')::INT"
-    afternoon = f"12 * regexp_matches({column}, '(?i)^[0-9: ]+pm')::INT"
-    return None if not fits else f"({digits} % 12 + {afternoon})" if has_halves else digits

@@ -9,6 +9,7 @@ from inquest.domain.base import Model
 
 Cell = bool | int | float | str | None
 Rank = Literal["highest", "lowest", "best", "worst"]
+Function = Literal["average", "total", "median", "maximum", "minimum", "p90", "p95", "p99", "distinct"]
 
 
 class Chart(Model):
@@ -35,12 +36,34 @@ class Period(Model):
     last: date
 
 
+class Bound(Model):
+    """A comparison of a column or a metric with a number."""
+
+    name: str
+    operator: Literal[">", ">=", "<", "<=", "="]
+    value: float = Field(allow_inf_nan=False)
+
+
 class Scope(Model):
     """Which rows are meant."""
 
     values: dict[str, list[str]] = {}
+    flags: dict[str, bool] = {}
+    bounds: list[Bound] = []
     period: Period | None = None
+    weekdays: list[Annotated[int, Field(ge=1, le=7)]] = []
     hours: list[Annotated[int, Field(ge=0, le=23)]] = []
+
+
+class Measure(Model):
+    """A metric, and what a question does with it. It holds no SQL, since it comes back from the asker."""
+
+    name: str
+    function: Function | None = None
+    per: str | None = None
+    """The metric, segment or unit of time by which it is divided."""
+    part: Scope | None = None
+    """The rows whose share is wanted, or their total. If it restricts nothing, each group's share is wanted."""
 
 
 class Focus(Model):
@@ -48,8 +71,8 @@ class Focus(Model):
 
     table: str = ""
     scope: Scope = Scope()
-    view: Literal["figures", "why"] = "figures"
-    metrics: list[str] = []
+    view: Literal["figures", "change", "why"] = "figures"
+    measures: list[Measure] = []
     group: str | None = None
     rank: Rank | None = None
     mentioned: dict[str, list[str]] = {}

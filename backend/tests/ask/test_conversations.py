@@ -2,7 +2,7 @@
 
 import pytest
 
-from conversations import script
+from conversations import desks, others, script, shapes
 from conversations.stores import STORES
 from tests.support.asking import Asker
 from tests.support.model_server import ModelServer, calls, refusal
@@ -25,6 +25,16 @@ def test_the_example_without_a_model(ask, phrasing):
     assert wrong(STORES, ask(*STORES.questions(phrasing))) == ""
 
 
+@pytest.mark.parametrize(
+    "make",
+    [others.payments, others.sales, desks.tickets, desks.clinics, shapes.readings, shapes.signups, shapes.warehouses],
+)
+def test_data_of_other_shapes(make, tmp_path):
+    conversation = make(tmp_path)
+    ask = Asker(conversation.data, conversation.docs)
+    assert "".join(wrong(conversation, ask(*conversation.questions(phrasing))) for phrasing in (0, 1)) == ""
+
+
 def test_the_grader_notices_another_stores_figures(ask):
     [turn] = ask("How did Pune do on 22 April?")
     assert len(STORES.failures(STORES.turns[0], turn)) == 3
@@ -39,7 +49,10 @@ def test_the_example_with_a_model_that_mends_its_sql(ask):
     assert turns[2].queries[0].chart.x == "hour"
 
 
-@pytest.mark.parametrize("sql", ["SELECT sum(orders) FROM store_hours", "SELECT 73.21", "DROP TABLE store_hours"])
+@pytest.mark.parametrize(
+    "sql",
+    ["SELECT sum(orders) FROM store_hours", "SELECT 73.21", "SELECT 73.21 FROM store_hours", "DROP TABLE store_hours"],
+)
 def test_a_number_that_the_data_did_not_give_is_never_shown(ask, sql):
     invented = {"answer": "The breach rate was 73.21%."}
     with ModelServer(calls(("run_sql", {"sql": sql})), calls(("finish", {})), invented) as model:
@@ -60,6 +73,7 @@ def test_the_rules_answer_when_the_model_fails(ask):
     ("question", "rows"),
     [
         ("and the day before?", "MUM-Bandra on 2026-04-17"),
+        ("How did the city do?", "Mumbai on 2026-04-18"),
         ("How did Pune do?", "Pune on 2026-04-18"),
         ("what about powai", "MUM-Powai on 2026-04-18"),
         ("How was its evening?", "MUM-Bandra on 2026-04-18 from 17:00 to 21:59"),
@@ -84,10 +98,16 @@ def test_context_carries_over(ask, question, rows):
         ("What was the weather in Pune on 22 April?", 'no "weather"'),
         ("How did Pune do on 22 May?", "no rows"),
         ("How did Pune do on 31 April?", "not a date"),
-        ("Which stores had over 500 orders?", '"500"'),
+        ("How many orders were over 500?", "what the limit picks"),
+        ("How many orders were cancelled?", 'no "cancelled"'),
+        ("What was the average order value?", 'no "value"'),
+        ("How many orders did not breach?", 'no "not"'),
+        ("Which stores were above average?", "which metric"),
+        ("Orders by store and by hour", "one thing at a time"),
+        ("How did Pune do that day?", "No day has been named"),
         ("What happened there?", "no value, date or metric"),
         ("And the other store?", "the other"),
-        ("Write me a poem", "no value, date or metric"),
+        ("Write me a poem", 'no "Write"'),
     ],
 )
 def test_it_says_what_it_cannot_answer(ask, question, reason):

@@ -947,6 +947,21 @@ export interface components {
              */
             text: string;
         };
+        /**
+         * Bound
+         * @description A comparison of a column or a metric with a number.
+         */
+        Bound: {
+            /** Name */
+            name: string;
+            /**
+             * Operator
+             * @enum {string}
+             */
+            operator: ">" | ">=" | "<" | "<=" | "=";
+            /** Value */
+            value: number;
+        };
         /** CaseRow */
         CaseRow: {
             /**
@@ -1232,11 +1247,14 @@ export interface components {
             answer: string;
             /**
              * @default {
+             *       "measures": [],
              *       "mentioned": {},
-             *       "metrics": [],
              *       "scope": {
+             *         "bounds": [],
+             *         "flags": {},
              *         "hours": [],
-             *         "values": {}
+             *         "values": {},
+             *         "weekdays": []
              *       },
              *       "table": "",
              *       "view": "figures"
@@ -1303,23 +1321,26 @@ export interface components {
             /** Group */
             group?: string | null;
             /**
+             * Measures
+             * @default []
+             */
+            measures?: components["schemas"]["Measure-Input"][];
+            /**
              * Mentioned
              * @default {}
              */
             mentioned?: {
                 [key: string]: string[];
             };
-            /**
-             * Metrics
-             * @default []
-             */
-            metrics?: string[];
             /** Rank */
             rank?: ("highest" | "lowest" | "best" | "worst") | null;
             /**
              * @default {
+             *       "bounds": [],
+             *       "flags": {},
              *       "hours": [],
-             *       "values": {}
+             *       "values": {},
+             *       "weekdays": []
              *     }
              */
             scope?: components["schemas"]["Scope-Input"];
@@ -1333,7 +1354,7 @@ export interface components {
              * @default figures
              * @enum {string}
              */
-            view?: "figures" | "why";
+            view?: "figures" | "change" | "why";
         };
         /**
          * Focus
@@ -1343,23 +1364,26 @@ export interface components {
             /** Group */
             group: string | null;
             /**
+             * Measures
+             * @default []
+             */
+            measures: components["schemas"]["Measure-Output"][];
+            /**
              * Mentioned
              * @default {}
              */
             mentioned: {
                 [key: string]: string[];
             };
-            /**
-             * Metrics
-             * @default []
-             */
-            metrics: string[];
             /** Rank */
             rank: ("highest" | "lowest" | "best" | "worst") | null;
             /**
              * @default {
+             *       "bounds": [],
+             *       "flags": {},
              *       "hours": [],
-             *       "values": {}
+             *       "values": {},
+             *       "weekdays": []
              *     }
              */
             scope: components["schemas"]["Scope-Output"];
@@ -1373,7 +1397,7 @@ export interface components {
              * @default figures
              * @enum {string}
              */
-            view: "figures" | "why";
+            view: "figures" | "change" | "why";
         };
         /** FollowUp */
         FollowUp: {
@@ -1755,6 +1779,32 @@ export interface components {
              * @enum {string}
              */
             type: "lab";
+        };
+        /**
+         * Measure
+         * @description A metric, and what a question does with it. It holds no SQL, since it comes back from the asker.
+         */
+        "Measure-Input": {
+            /** Function */
+            function?: ("average" | "total" | "median" | "maximum" | "minimum" | "p90" | "p95" | "p99" | "distinct") | null;
+            /** Name */
+            name: string;
+            part?: components["schemas"]["Scope-Input"] | null;
+            /** Per */
+            per?: string | null;
+        };
+        /**
+         * Measure
+         * @description A metric, and what a question does with it. It holds no SQL, since it comes back from the asker.
+         */
+        "Measure-Output": {
+            /** Function */
+            function: ("average" | "total" | "median" | "maximum" | "minimum" | "p90" | "p95" | "p99" | "distinct") | null;
+            /** Name */
+            name: string;
+            part: components["schemas"]["Scope-Output"] | null;
+            /** Per */
+            per: string | null;
         };
         /** MemoryEntries */
         MemoryEntries: {
@@ -2560,6 +2610,18 @@ export interface components {
          */
         "Scope-Input": {
             /**
+             * Bounds
+             * @default []
+             */
+            bounds?: components["schemas"]["Bound"][];
+            /**
+             * Flags
+             * @default {}
+             */
+            flags?: {
+                [key: string]: boolean;
+            };
+            /**
              * Hours
              * @default []
              */
@@ -2572,12 +2634,29 @@ export interface components {
             values?: {
                 [key: string]: string[];
             };
+            /**
+             * Weekdays
+             * @default []
+             */
+            weekdays?: number[];
         };
         /**
          * Scope
          * @description Which rows are meant.
          */
         "Scope-Output": {
+            /**
+             * Bounds
+             * @default []
+             */
+            bounds: components["schemas"]["Bound"][];
+            /**
+             * Flags
+             * @default {}
+             */
+            flags: {
+                [key: string]: boolean;
+            };
             /**
              * Hours
              * @default []
@@ -2591,6 +2670,11 @@ export interface components {
             values: {
                 [key: string]: string[];
             };
+            /**
+             * Weekdays
+             * @default []
+             */
+            weekdays: number[];
         };
         /** SearchResult */
         SearchResult: {
@@ -3003,11 +3087,14 @@ export interface components {
             answered: boolean;
             /**
              * @default {
+             *       "measures": [],
              *       "mentioned": {},
-             *       "metrics": [],
              *       "scope": {
+             *         "bounds": [],
+             *         "flags": {},
              *         "hours": [],
-             *         "values": {}
+             *         "values": {},
+             *         "weekdays": []
              *       },
              *       "table": "",
              *       "view": "figures"

@@ -17,13 +17,13 @@ _STARTS, _ENDS = stems("start from since first begin"), stems("end to until last
 
 
 @dataclass
-class Bound:
+class Narrowed:
     sql: str
     keys: dict[str, str]
     """The result's column for each segment or axis that it has."""
 
 
-def bind(query: exp.Query, sheet: Sheet, scope: Scope) -> Bound:
+def bind(query: exp.Query, sheet: Sheet, scope: Scope) -> Narrowed:
     """A result is filtered after the query where it can be, so that a window still sees the hours around the scope."""
     parameters = {each.name: _key_for(each.name, sheet) for each in query.find_all(exp.Placeholder)}
     looped = list(dict.fromkeys(key for name, key in parameters.items() if not stems(name) & (_STARTS | _ENDS)))
@@ -39,6 +39,7 @@ def bind(query: exp.Query, sheet: Sheet, scope: Scope) -> Bound:
         outer["day"] = f"CAST({outer['day']} AS DATE)"
 
     inner = [test for key, test in sheet.conditions(scope).items() if key not in {*outer, *parameters.values()}]
+    inner += sheet.subtotals
     parts = []
     for instance, binding in zip(instances, bindings, strict=True):
         added = [f"{sql} AS {key}" for key, sql in outer.items() if key not in keys]
@@ -51,7 +52,7 @@ def bind(query: exp.Query, sheet: Sheet, scope: Scope) -> Bound:
         parts.append(f"SELECT {', '.join([*added, '*'])} FROM (\n{body}\n){where}")
     keys = {key: keys.get(key, key) for key in [*sheet.segments, *sheet.axes] if key in outer or key in looped}
     order = f"\nORDER BY {', '.join(map(identifier, keys.values()))}" if keys else ""
-    return Bound("\nUNION ALL\n".join(parts) + order, keys)
+    return Narrowed("\nUNION ALL\n".join(parts) + order, keys)
 
 
 def _shown_key(column: str, sheet: Sheet) -> str | None:

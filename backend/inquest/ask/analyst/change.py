@@ -1,12 +1,15 @@
 """How a metric differs from its baseline, and which segments account for that."""
 
 import math
+import re
 from datetime import date, timedelta
 from itertools import accumulate
 
-from inquest.ask.analyst.figures import label
+from sqlglot import exp, parse_one
+
+from inquest.ask.analyst.figures import MAX_LINES, label
 from inquest.ask.metrics import Metric, show
-from inquest.ask.reading.days import days_of, describe, length
+from inquest.ask.reading.days import describe, length, months_of, whole_months
 from inquest.ask.reading.request import Request
 from inquest.ask.sheet import identifier, literal
 from inquest.ask.words import spoken
@@ -16,6 +19,8 @@ from inquest.domain.ask import Cell, Chart, Period, Scope
 _BASELINE_DAYS = 7
 _DAYS_SEARCHED = 400
 _DEPTH = 3
+_NO_PARTS = re.compile(r"(?i)^(max|min|median|quantile_cont)\(|count\(DISTINCT")
+"""The change in such a metric is no sum of its segments' changes."""
 _NOTABLE_PERCENT = 5
 _LEAST_EXCESS = 15
 """By how many points a segment's share of the change must pass its share of the whole, for it to stand out."""
@@ -26,6 +31,8 @@ def baseline_for(request: Request) -> Period | None:
     period, covered = request.scope.period, request.sheet.days
     if request.baseline or not period or not covered:
         return request.baseline
+    if (months := whole_months(period)) and period.first > covered.first:
+        return months_of(period.first, months, -months)
     days = max(_BASELINE_DAYS, length(period))
     if period.first > covered.first:
         return Period(first=max(covered.first, period.first - timedelta(days)), last=period.first - timedelta(1))
@@ -53,29 +60,37 @@ def most_unusual_days(request: Request, work: Worksheet) -> Period | None:
     if not runs:
         return None
     start, end = max(runs, key=contrast)
-    return days_of(
-        first := date.fromisoformat(series[start][0]), (date.fromisoformat(series[end - 1][0]) - first).days + 1
-    )
+    first, last = (date.fromisoformat(series[at][0]) for at in (start, end - 1))
+    return Period(first=first, last=months_of(last).last if sheet.grain == "month" else last)
 
 
 class Comparison:
-    """What adds up is compared by the day, so that periods may differ in length."""
+    """Where the periods differ in length, what adds up is compared by the day."""
 
     def __init__(self, request: Request, work: Worksheet, baseline: Period) -> None:
         self.request, self.work, self.sheet, self.baseline = request, work, request.sheet, baseline
         self.period = request.scope.period or baseline
+        self.dates = {str(each): self._dates(each) for each in (self.period, baseline)}
+        self.differ_in_length = len(set(self.dates.values())) > 1
+
+    def _dates(self, period: Period) -> int:
+        """How many the table has in the period. A segment that had nothing on one of them had zero."""
+        scope = Scope(period=period, weekdays=self.request.scope.weekdays)
+        return int(self.sheet.measure(self.sheet.counted("day"), scope)[0] or 1)
 
     def explain(self, with_other_metrics: bool) -> list[str]:
         metric = self.request.headline
         others = [each for each in self.request.subject.metrics[:20] if each.alias != metric.alias]
         rows = self._overall([metric, *(others if with_other_metrics else self.request.metrics[1:])])
-        if rows[0]["baseline"] is None:
+        if not self.sheet.measure("count(*)", Scope(period=self.baseline))[0] or rows[0]["baseline"] is None:
             return [f"There is nothing {describe(self.baseline)} to compare with."]
         told = [f"Against the baseline {describe(self.baseline)}: {self._movement(metric, rows[0])}."]
         change = _number(rows[0]["change"])
         if change * self.request.direction < 0 and self.request.metrics:
             told.append(f"So it did not {'rise' if self.request.direction > 0 else 'fall'}.")
-        if change and self._keys(self.request.scope):
+        if change and 0 < abs(_number(rows[0]["change_pct"])) < _NOTABLE_PERCENT:
+            told.append("That is a small change, and may be chance.")
+        if change and self._keys(self.request.scope) and not _NO_PARTS.search(metric.sql):
             told += self._drill(self.request.scope, _DEPTH) or ["No segment stands out: the change is spread evenly."]
         by_name = {each.name: each for each in [*others, *self.request.metrics]}
         moved = [
@@ -89,7 +104,7 @@ class Comparison:
         return told
 
     def _movement(self, metric: Metric, row: Row) -> str:
-        a_day = " a day" if metric.weight is None and max(length(self.period), length(self.baseline)) > 1 else ""
+        a_day = f" a {self.sheet.grain}" if metric.adds_up and self.differ_in_length else ""
         percent = _number(row.get("change_pct"))
         relative = (
             f" ({'up' if percent > 0 else 'down'} {show(abs(percent))}%)" if percent and metric.unit == "number" else ""
@@ -98,9 +113,9 @@ class Comparison:
 
     def _side(self, metric: Metric, scope: Scope, period: Period, key: str | None = None) -> str:
         scope = scope.model_copy(update={"period": period})
-        whole = self.request.scope.model_copy(update={"period": period})
-        [days] = self.sheet.measure(f"count(DISTINCT {self.sheet.key('day')})", whole)
-        value = f"({metric.sql}) / {days}" if metric.weight is None and days != 1 else metric.sql
+        value = (
+            f"({metric.sql}) / {self.dates[str(period)]}" if metric.adds_up and self.differ_in_length else metric.sql
+        )
         columns = (
             f"{self.sheet.key(key)} AS segment, {value} AS value, {metric.weight or value} AS weight" if key else value
         )
@@ -146,11 +161,13 @@ class Comparison:
     def _keys(self, scope: Scope) -> list[str]:
         """What the scope can still be split by. A playbook's checks say more about hours than shares would."""
         both = scope.model_copy(update={"period": None})
-        keys = [column for column in self.sheet.segments if len(self.sheet.distinct(column, both)) > 1]
+        used = {each.name for each in parse_one(self.request.headline.sql, "duckdb").find_all(exp.Column)}
+        keys = [key for key in self.sheet.segments if key not in used and len(self.sheet.distinct(key, both)) > 1]
         by_hour = "hour" in self.sheet.axes and len(scope.hours) != 1 and not self.request.subject.recipes.checks
+        by_hour = by_hour and self.sheet.moment not in used
         return [*keys, "hour"] if by_hour else keys
 
-    def _drill(self, scope: Scope, depth: int) -> list[str]:
+    def _drill(self, scope: Scope, depth: int, within: str = "") -> list[str]:
         """Split by whatever sets the change apart best, then look inside a segment that holds most of it."""
         keys = self._keys(scope)
         asked_for = self.request.focus.group if depth == _DEPTH and self.request.focus.group in keys else None
@@ -165,17 +182,22 @@ class Comparison:
         rows = self.work.run(
             f"The change by {spoken(key)}", self._shares_sql(scope, key), Chart(kind="bar", x=key, y="pct_of_change")
         )
-        found = outliers[key] or rows[:3]
-        told = [f"By {spoken(key)}{'' if depth == _DEPTH else ', within that'}:"]
+        found = rows[:MAX_LINES] if asked_for else outliers[key]
+        told = [f"By {spoken(key)}{within}:"]
         told += [
             f"- {label(key, row[key])} accounts for {show(row['pct_of_change'])}% of the change: "
             f"{self._movement(self.request.headline, row)}."
             for row in found
         ]
-        if depth > 1 and key != "hour" and found[0][key] is not None and _number(found[0]["pct_of_change"]) >= 60:
-            told += self._drill(
-                scope.model_copy(update={"values": scope.values | {key: [str(found[0][key])]}}), depth - 1
-            )
+        if (
+            depth > 1
+            and outliers[key]
+            and key != "hour"
+            and found[0][key] is not None
+            and _number(found[0]["pct_of_change"]) >= 60
+        ):
+            inside = scope.model_copy(update={"values": scope.values | {key: [str(found[0][key])]}})
+            told += self._drill(inside, depth - 1, f", within {found[0][key]}")
         return told
 
 

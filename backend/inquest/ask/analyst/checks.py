@@ -69,6 +69,11 @@ def run_checks(request: Request, work: Worksheet) -> Findings:
         except QueryError as error:
             findings.readings.append(f"{check.name} ({check.place}) could not be run. {error}")
             continue
+        if work.queries[-1].is_cut:
+            findings.readings.append(
+                f"{check.name} ({check.place}) gave too many rows to judge; name a day or a place."
+            )
+            continue
         verdicts = _verdict_columns(rows, set(request.sheet.table.columns) if check.judges else set())
         if not check.judges and not verdicts:
             findings.readings += [f"{check.name}: {_numbers(row, [])}." for row in rows[:3]]
@@ -122,4 +127,5 @@ def _where(outcome: Outcome, varying: set[str]) -> str:
         name = " ".join(label(key, value) for key, value in place.items() if key in varying)
         places.append(f"{name} ({numbers})" if name and numbers else name or numbers)
     more = "; and more, in the query's rows" if outcome.hits[most:] else ""
-    return f": {'; '.join(places)}{more}." if any(places) else "."
+    count = f" That is {len(outcome.hits):,} in all." if len(outcome.hits) > 2 else ""
+    return f": {'; '.join(places)}{more}.{count}" if any(places) else "."

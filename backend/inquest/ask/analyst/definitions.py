@@ -4,9 +4,9 @@ import re
 
 from inquest.ask.dataset import Dataset
 from inquest.ask.reading.days import describe
-from inquest.ask.reading.names import take_values
+from inquest.ask.reading.names import take_names
 from inquest.ask.reading.remainder import Remainder, UnanswerableError
-from inquest.ask.reading.vocabulary import COMMON
+from inquest.ask.reading.vocabulary import COMMON, CUES, SMALL_TALK
 from inquest.ask.words import spoken, stems
 
 _ASKS_FOR_A_MEANING = [
@@ -21,6 +21,7 @@ _ASKS_FOR_A_MEANING = [
 _MAY_ASK_FOR_A_MEANING = [
     r"(?:what(?:'s|s| is| are| exactly is)|explain(?: to me)?) (?!what )(.+)",
     r"(?:explain|remind me|tell me|know) what (.+?) (?:is|are)\b",
+    r"^(?:sorry|wait|huh|u+m+|h+m+)\W+(.+)",
 ]
 _ASKS_WHAT_THERE_IS = re.compile(
     r"(?i)^help$|what can (?:i ask|you)|\b(?:what|which) (?:columns|data|tables|metrics|fields|dates|period)\b"
@@ -28,7 +29,8 @@ _ASKS_WHAT_THERE_IS = re.compile(
 )
 _PADDING = re.compile(
     r"(?i)^(?:(?:an?|the|this|that|term|metric|word|acronym|abbreviation) )+|[\"'“”‘’`]"
-    r"|,? (?:exactly|again|please|here|anyway|mean|metric|(?:to|for) me|in (?:this|the|plain|simple) \w+|and .*)\b"
+    r"|,? (?:exactly|again|please|here|anyway|mean|metric|check|rule|threshold|formula"
+    r"|(?:to|for) me|in (?:this|the|plain|simple) \w+|and .*)\b"
 )
 
 
@@ -68,10 +70,14 @@ def contents(dataset: Dataset) -> str:
 def _is_only_a_term(written: str, term: str, dataset: Dataset) -> bool:
     """ "What is churn?" asks for a meaning; "what is the churn in May?" asks for a figure."""
     metrics = [metric for subject in dataset.subjects for metric in subject.metrics]
-    if written.lower().startswith(("the ", "our ")) and any(stems(term) <= stems(metric.name) for metric in metrics):
+    is_definite = re.match(r"(?i)(the|our) (?!term|word|acronym|abbreviation|metric)(?!.* (metric|formula)$)", written)
+    if is_definite and any(stems(term) <= stems(metric.name) for metric in metrics):
         return False
-    has_value = any(take_values(Remainder(term), subject.sheet) for subject in dataset.subjects)
-    return not has_value and len(term.split()) <= 4 and not stems(term) - stems("problem") <= COMMON - stems("hour")
+    mentions = [mention for subject in dataset.subjects for mention in take_names(Remainder(term), subject)]
+    is_figure = re.search(r"(?i)\b(?:by|per|in|at|on|for|average|total)\b", term) or re.fullmatch(CUES, term.lower())
+    if is_figure or any(mention.kind == "value" for mention in mentions):
+        return False
+    return len(term.split()) <= 4 and not stems(term) - stems("problem") <= (COMMON | SMALL_TALK) - stems("hour")
 
 
 def _meaning(term: str, dataset: Dataset) -> str | None:
@@ -83,4 +89,9 @@ def _meaning(term: str, dataset: Dataset) -> str | None:
         for metric in subject.metrics
         if stems(metric.name) == stems(term)
     ][:1]
+    told += [
+        f"The playbook checks it with: {' '.join(block.sql.split())} ({block.place})"
+        for block in dataset.playbook.blocks
+        if stems(block.name) == stems(term) and not told
+    ]
     return "\n".join(told) or None

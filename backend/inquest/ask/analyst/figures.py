@@ -1,9 +1,8 @@
 """The figures of a scope: as a whole, or split by a segment, by day or by hour."""
 
-from inquest.ask.metrics import Metric, show
-from inquest.ask.reading.days import describe
-from inquest.ask.reading.hours import describe_hours
+from inquest.ask.metrics import Metric
 from inquest.ask.reading.request import Request
+from inquest.ask.scopes import title
 from inquest.ask.sheet import identifier
 from inquest.ask.words import spoken
 from inquest.ask.worksheet import Row, Worksheet
@@ -15,19 +14,10 @@ _METRICS_IN_ALL = 14
 _METRICS_A_LINE = 5
 
 
-def title(scope: Scope) -> str:
-    names = [
-        f"{spoken(column)} {', '.join(values)}" if values[0].isdigit() or len(values[0]) < 3 else ", ".join(values)
-        for column, values in scope.values.items()
-        if len(values) <= 6
-    ]
-    names += [f"{len(values)} values of {spoken(column)}" for column, values in scope.values.items() if len(values) > 6]
-    when = [describe(scope.period) if scope.period else "", describe_hours(scope.hours) if scope.hours else ""]
-    return " ".join(filter(None, [" / ".join(names) or "All data", *when]))
-
-
 def label(key: str, value: Cell) -> str:
-    return f"{int(value):02}:00" if key == "hour" and isinstance(value, int | float) else str(value or show(value))
+    if key == "hour" and isinstance(value, int | float):
+        return f"{int(value):02}:00"
+    return "(blank)" if value is None else f"week of {value}" if key == "week" and "-" in str(value) else str(value)
 
 
 def recite(metrics: list[Metric], row: Row) -> str:
@@ -45,14 +35,21 @@ def leading_metrics(request: Request) -> list[Metric]:
     return request.metrics or request.subject.metrics[:_METRICS_A_LINE]
 
 
+def descends(metric: Metric, rank: Rank | None) -> bool:
+    return rank == "highest" or (rank in ("best", "worst") and (rank == "worst") == metric.higher_is_worse)
+
+
 def split(request: Request, work: Worksheet, key: str, rank: Rank | None) -> list[Row]:
     """Segments come worst first, and days and hours in their own order, unless a rank is asked for."""
     sheet, metric = request.sheet, request.headline
-    rank = rank or (None if key in sheet.axes else "worst" if metric.higher_is_worse else "highest")
-    descends = rank == "highest" or (rank in ("best", "worst") and (rank == "worst") == metric.higher_is_worse)
-    order = f"{identifier(metric.alias)}{' DESC' * descends}, 1" if rank else "1"
+    rank = rank or (None if key in sheet.times else "worst" if metric.higher_is_worse else "highest")
+    in_time = f"min(isodow({sheet.key('day')}))" if key == "weekday" and key in sheet.times else "1"
+    order = f"{identifier(metric.alias)}{' DESC' * descends(metric, rank)}, 1" if rank else in_time
     columns = ",\n       ".join([sheet.selected(key), *(each.selected for each in leading_metrics(request))])
-    sql = f"SELECT {columns}\nFROM {sheet.name}{sheet.where(request.scope)}\nGROUP BY 1\nORDER BY {order}"
+    by_name = {each.name: each.sql for each in request.metrics}
+    limits = " AND ".join(f"{by_name[bound.name]} {bound.operator} {bound.value:.15g}" for bound in request.having)
+    sql = f"SELECT {columns}\nFROM {sheet.name}{sheet.where(request.scope)}\nGROUP BY 1"
+    sql += f"\nHAVING {limits}" * bool(limits) + f"\nORDER BY {order}" + f"\nLIMIT {request.top}" * bool(request.top)
     chart = Chart(kind="bar" if rank else "line", x=key, y=metric.alias)
     return work.run(f"{metric.name} by {spoken(key)}", sql, chart)
 
@@ -63,16 +60,3 @@ def lines(request: Request, key: str, rows: list[Row], remarks: dict[Cell, str] 
         for row in rows[:MAX_LINES]
     ]
     return told + (["The query's rows hold the rest."] if len(rows) > MAX_LINES else [])
-
-
-def finer_segment(request: Request) -> str | None:
-    """The next level below what was asked about, as towns are below a country."""
-    sheet, chosen = request.sheet, request.scope.values
-    finer = [
-        column
-        for column in sheet.segments
-        if column not in chosen
-        and any(sheet.is_within(column, outer) for outer in chosen)
-        and len(sheet.distinct(column, request.scope)) > 1
-    ]
-    return min(finer, key=lambda column: len(sheet.segments[column]), default=None)

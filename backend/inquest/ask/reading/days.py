@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 
 from inquest.ask.reading.remainder import Remainder, UnanswerableError
+from inquest.ask.reading.vocabulary import COUNTS
 from inquest.domain.ask import Period
 
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()
@@ -27,12 +28,33 @@ _SPELLINGS = [
     rf"(?!(?-i:may) (?:i|be|have|we)\b){_MONTH}{_YEAR}",
     r"(?P<year>\d{4})-(?P<month>\d\d)",
 ]
-_UNIT_DAYS = {"day": 1, "week": 7, "fortnight": 14, "month": 30}
-_COUNTS = {"two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "seven": 7, "ten": 10}
+_UNIT_DAYS = {"day": 1, "week": 7, "fortnight": 14}
+_UNIT_MONTHS = {"month": 1, "quarter": 3, "year": 12}
+_ORDINALS = ["first", "second", "third", "fourth"]
 
 
 def days_of(first: date, count: int = 1) -> Period:
     return Period(first=first, last=first + timedelta(count - 1))
+
+
+def months_of(first: date, count: int = 1, shift: int = 0) -> Period:
+    """Whole months, from that of `first`, or from `shift` months after it."""
+    start = first.year * 12 + first.month - 1 + shift
+    begins, ends = (date(month // 12, month % 12 + 1, 1) for month in (start, start + count))
+    return Period(first=begins, last=ends - timedelta(1))
+
+
+def whole_months(period: Period) -> int:
+    """How many, or 0 if it begins or ends within one."""
+    count = round(length(period) / 30.44)
+    return count if count and period == months_of(period.first, count) else 0
+
+
+def take_weekdays(rest: Remainder) -> list[int]:
+    """Numbered from Monday as 1. "On Monday" is one day, and is left for the calendar."""
+    days = [_WEEKDAYS.index(found[1].lower()) + 1 for found in rest.take(rf"({'|'.join(_WEEKDAYS)})s")]
+    days += [6, 7] * bool(rest.take("weekends?")) + [1, 2, 3, 4, 5] * bool(rest.take("(?<!which )(?<!by )weekdays"))
+    return sorted(set(days))
 
 
 def length(period: Period) -> int:
@@ -59,17 +81,17 @@ class Calendar:
             joint, before = rest.text[one.end() : other.start()].strip().lower(), rest.text[: one.start()].lower()
             if joint in ("to", "-", "–", "through", "until", "till") or (joint == "and" and "between" in before):
                 return [Period(first=min(start.first, end.first), last=max(start.last, end.last))]
-        return [self._extended(rest.text[: match.start()].lower(), period) for match, period in found]
+        return [self._extended(rest, match.start(), period) for match, period in found]
 
-    def _extended(self, before: str, period: Period) -> Period:
-        if before.endswith(("week of ", "week starting ")):
+    def _extended(self, rest: Remainder, start: int, period: Period) -> Period:
+        if rest.take_before(start, "week (?:of|starting|beginning)"):
             return days_of(period.first, 7)
-        if before.endswith(("since ", "after ")):
-            first = period.first if before.endswith("since ") else period.last + timedelta(1)
-            return Period(first=first, last=max(first, self.covered.last))
-        if before.endswith(("before ", "until ", "up to ")):
-            last = period.first - timedelta(1) if before.endswith("before ") else period.last
-            return Period(first=min(last, self.covered.first), last=last)
+        for word, first in (("since", period.first), ("after", period.last + timedelta(1))):
+            if rest.take_before(start, word):
+                return Period(first=first, last=max(first, self.covered.last))
+        for word, last in (("before", period.first - timedelta(1)), ("until|up to", period.last)):
+            if rest.take_before(start, word):
+                return Period(first=min(last, self.covered.first), last=last)
         return period
 
     def _dated(self, rest: Remainder) -> Iterator[tuple[re.Match[str], Period]]:
@@ -82,9 +104,18 @@ class Calendar:
                 number = int(month) if month.isdigit() else _MONTHS.index(month[:3].lower()) + 1 if month else None
                 year = parts.get("year") or parts.get("short_year")
                 period = self._complete(year, number, parts.get("day"), parts.get("to"))
-                if period is None:
+                if period is None or period.last < period.first:
                     raise UnanswerableError(f'"{match[0]}" is not a date.')
-                yield match, period
+                if parts.get("to") and " and " in match[0].lower() and not rest.before(match.start(), "between"):
+                    yield from ((match, days_of(day)) for day in (period.first, period.last))
+                else:
+                    yield match, period
+        for match in rest.take(rf"(?:q([1-4])|({'|'.join(_ORDINALS)}) quarter)(?:,? (?:of )?((?:19|20)\d\d))?"):
+            quarter = int(match[1]) if match[1] else _ORDINALS.index(match[2].lower()) + 1
+            years = [int(match[3])] if match[3] else range(self.covered.last.year, self.covered.first.year - 1, -1)
+            yield match, max((months_of(date(year, 3 * quarter - 2, 1), 3) for year in years), key=self._is_covered)
+        for match in rest.take(r"(?:19|20)\d\d"):
+            yield match, months_of(date(int(match[0]), 1, 1), 12)
 
     def _in_digits(self, match: re.Match[str]) -> Period:
         one, other, year = match[1], match[2] or match[4], match[3] or match[5]
@@ -110,23 +141,43 @@ class Calendar:
     def _is_covered(self, period: Period) -> bool:
         return period.first <= self.covered.last and period.last >= self.covered.first
 
+    def _recent(self, unit: str, count: int, is_current: bool, is_beside_this: bool) -> Period:
+        """Counted back from the end of the data. Beside "this week", "last week" is the one before it."""
+        last, skips = self.covered.last, is_beside_this and not is_current
+        if days := _UNIT_DAYS.get(unit):
+            return days_of(last - timedelta((count + skips) * days - 1), count * days)
+        size = _UNIT_MONTHS[unit]
+        current = months_of(last, size, -((last.month - 1) % size))
+        skips = skips or (current.last > last and not is_current)
+        return months_of(current.first, count * size, -size * (count - 1 + skips))
+
     def _relative(self, rest: Remainder) -> Iterator[tuple[re.Match[str], Period]]:
         """Data that ended some time ago is asked about as on the morning after."""
         today = min(datetime.now(UTC).date(), self.covered.last + timedelta(1))
         now = self.current or days_of(self.covered.last)
+        if (
+            not self.current
+            and rest.has("(?:day|week|month) (?:before|after)")
+            and not rest.has("yesterday|today|this")
+        ):
+            raise UnanswerableError("No day has been named yet; say which one you mean.")
         for match in rest.take(r"(?:the )?(?:(?:previous|prior|preceding) (day|week)|(day|week) (?:before|earlier))"):
             week = (match[1] or match[2]).lower() == "week"
             yield match, days_of(now.first - timedelta(7 if week else 1), length(now) if week else 1)
+        for match in rest.take(r"(?:the )?(?:(?:previous|prior|preceding) month|month (?:before|earlier))"):
+            yield match, months_of(now.first, shift=-1)
         for match in rest.take(r"(?:the )?(?:(?:next|following) day|day (?:after|later))"):
             yield match, days_of(now.last + timedelta(1))
         for match in rest.take(r"yesterday|today|(?:the )?(?:latest|last|most recent) (?:day|date)"):
             yield match, days_of(today - timedelta(1) if match[0].lower() == "yesterday" else self.covered.last)
-        for match in rest.take(
-            rf"(?:last|past|this|final) (?:(\d{{1,3}}|{'|'.join(_COUNTS)}) )?(day(?=s)|week|fortnight|month)s?"
-        ):
-            count = (_COUNTS.get(match[1].lower()) or int(match[1]) if match[1] else 1) * _UNIT_DAYS[match[2].lower()]
-            yield match, days_of(self.covered.last - timedelta(count - 1), count)
+        units = "|".join(["day(?=s)", "week", "fortnight", *_UNIT_MONTHS])
+        for match in rest.take(rf"(last|past|this|final) (?:([1-9]\d?|{'|'.join(COUNTS)}) )?({units})s?"):
+            count = COUNTS.get(match[2].lower()) or int(match[2]) if match[2] else 1
+            is_current = match[1].lower() == "this"
+            yield match, self._recent(match[3].lower(), count, is_current, "this" in rest.question.lower().split())
         for match in rest.take(r"(?:that|the same) week"):
             yield match, days_of(now.first - timedelta(now.first.weekday()), 7)
+        for match in rest.take(r"(?:that|the same) month"):
+            yield match, months_of(now.first)
         for match in rest.take(rf"(?:last |that )?({'|'.join(_WEEKDAYS)})"):
             yield match, days_of(now.last - timedelta((now.last.weekday() - _WEEKDAYS.index(match[1].lower())) % 7))

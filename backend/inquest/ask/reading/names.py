@@ -1,129 +1,182 @@
-"""The data's own values, columns and metrics, as a question names them."""
+"""Finds the data's own values, columns and metrics, and the playbook's checks, in a question."""
 
 import difflib
 import re
 from collections import defaultdict
-from dataclasses import replace
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
 
-from inquest.ask.metrics import Metric
+from inquest.ask import meanings
+from inquest.ask.dataset import Subject
+from inquest.ask.metrics import Metric, flag_subject
+from inquest.ask.reading import vocabulary as english
 from inquest.ask.reading.remainder import Remainder, UnanswerableError
-from inquest.ask.reading.vocabulary import COMMON
-from inquest.ask.sheet import Sheet, identifier
-from inquest.ask.words import WORD, fold, spoken, stem, stems, words
+from inquest.ask.sheet import Sheet
+from inquest.ask.words import WORD, spoken, stem, stems, words
+from inquest.domain.ask import Scope
+
+NAME_FILLERS = stems("id name code key no number type of in per the is total count average closing")
 
 _LONGEST_NAME = 8
-_FILLERS = stems("id name code key no number type of in per the is total count average avg")
-_EXCLUDING = re.compile(
-    r"(?i)\b(?:except(?: for)?|excluding|without|other than|apart from|outside(?: of)?|not in) (?:the )?$"
+_NEGATION = (
+    r"(?:except(?: for)?|exclud(?:e|ing)|without|other than|apart from|besides|outside(?: of)?|ignoring|non|never"
+    r"|not(?: yet| been| get)?(?: in| from| at| for| counting| including)?)(?: the)?"
 )
-_AGGREGATES = {"average|avg|mean": "avg", "median": "median"}
+
+Kind = Literal["value", "metric", "flag", "check", "column", "moment"]
+
+
+@dataclass(frozen=True)
+class Term:
+    kind: Kind
+    name: str
+    value: str = ""
+
+
+@dataclass
+class Mention:
+    kind: Kind
+    name: str
+    start: int
+    end: int
+    value: str = ""
+    is_negated: bool = False
 
 
 def column_stems(column: str) -> set[str]:
-    return stems(column) - _FILLERS or stems(column)
+    return stems(column) - NAME_FILLERS or stems(column)
 
 
-def take_values(rest: Remainder, sheet: Sheet) -> dict[str, list[str]]:
-    """The longest names first, so that "York" is not found in "New York"."""
-    index, found = _index(sheet), defaultdict[str, list[str]](list)
+def take_names(rest: Remainder, subject: Subject) -> list[Mention]:
+    """The longest first, so that "York" is not found in "New York". A metric of one word is left for later."""
+    lexicon, found = defaultdict[str, list[Term]](list), []
+    for key, term in _terms(subject):
+        lexicon[key].append(term)
     tokens = list(WORD.finditer(rest.text))
     for size in range(_LONGEST_NAME, 0, -1):
         for run in zip(*(tokens[at:] for at in range(size)), strict=False):
             start, end = run[0].start(), run[-1].end()
-            owners = index.get("".join(fold(token[0]) for token in run), [])
             written = rest.text[start:end]
-            owners = [owner for owner in owners if _is_meant(written, owner[1])]
-            if owners and rest.BLANK not in written and not re.match(r"[:/]\d|\d", rest.text[end:]):
-                column, value = max(owners, key=lambda owner: column_stems(owner[0]) <= stems(rest.question))
-                excluded = _EXCLUDING.search(rest.text[:start])
-                found[column] += [each for each in sheet.segments[column] if each != value] if excluded else [value]
+            if rest.BLANK in written or re.match(r"[:/.]?\d", rest.text[end:]):
+                continue
+            terms = [*lexicon.get(_exact(written), []), *lexicon.get(_loose(written), [])]
+            if terms := [term for term in terms if _is_meant(written, term)]:
+                term = _choose(terms, rest, start, subject.sheet) if terms[0].kind == "value" else terms[0]
+                found.append(Mention(term.kind, term.name, start, end, term.value))
                 rest.blank(start, end)
-    return {column: list(dict.fromkeys(values)) for column, values in found.items()}
+    return found
 
 
-def _index(sheet: Sheet) -> dict[str, list[tuple[str, str]]]:
-    index = defaultdict[str, list[tuple[str, str]]](list)
+def _choose(terms: list[Term], rest: Remainder, start: int, sheet: Sheet) -> Term:
+    """One value may stand in two columns, as an airport does in both the origin and the destination."""
+    values = list({term.name: term for term in reversed(terms) if term.kind == "value"}.values())
+    hinted = {each for word, its in meanings.DIRECTIONS.items() if rest.before(start, word) for each in its}
+    values = [term for term in values if stems(term.name) & hinted] or values
+    values = [term for term in values if column_stems(term.name) <= stems(rest.question)] or values
+    if len(values) == 1:
+        return values[0]
+    # A city may bear its state's name; then the narrower is meant.
+    in_all = sheet.measure("count(*)", Scope(values={term.name: [term.value] for term in values}))
+    for term in values:
+        if sheet.measure("count(*)", Scope(values={term.name: [term.value]})) == in_all:
+            return term
+    columns = " or ".join(spoken(term.name) for term in values)
+    raise UnanswerableError(f'"{values[0].value}" could be the {columns}; say which.')
+
+
+def _exact(name: str) -> str:
+    return "".join(words(name))
+
+
+def _loose(name: str) -> str:
+    return "~" + "".join(map(stem, words(name)))
+
+
+def _terms(subject: Subject) -> Iterator[tuple[str, Term]]:
+    """Where two have the same key, the first is meant."""
+    sheet = subject.sheet
+    measured = {word for metric in subject.metrics if metric.column for word in stems(metric.name)}
     for column, values in sheet.segments.items():
-        prefixes = [word for word in words(column) if stem(word) in column_stems(column)]
+        labels = [word for word in words(column) if stem(word) in column_stems(column)]
         for value in values:
-            key = "".join(words(value))
-            names = [] if key.isdigit() and len(key) < 3 else [key]
-            for name in {*names, *(prefix + key for prefix in prefixes)}:
-                index[name].append((column, value))
-    return index
+            yield from ((key, Term("value", column, value)) for key in _keys_of_value(value, labels))
+    yield from ((key, Term("metric", metric.name)) for metric in subject.metrics for key in _keys_of_metric(metric))
+    for flag in sheet.flags:
+        yield _exact(flag), Term("flag", flag)
+        if not stems(flag_subject(flag)) <= measured:
+            yield _loose(flag_subject(flag)), Term("flag", flag)
+    for check in subject.recipes.checks:
+        if not stems(check.name) <= measured and stem(_exact(check.name)) not in measured:
+            yield _loose(check.name), Term("check", check.name)
+    for column in sorted(sheet.labels, key=lambda column: len(column_stems(column))):
+        own = [word for word in words(column) if stem(word) in column_stems(column)]
+        yield from ((_loose(name), Term("column", column)) for name in (column, " ".join(own), *own[-1:]))
+    for word in words(sheet.moment or ""):
+        if stem(word) not in english.COMMON | measured | stems("week month year"):
+            yield word, Term("moment", sheet.moment or "")
 
 
-def _is_meant(written: str, value: str) -> bool:
-    """A value such as IN, A or "other" is also plain English, so only its exact spelling counts."""
-    if len(written) > 2 and not stems(written) <= COMMON:
+def _keys_of_metric(metric: Metric) -> set[str]:
+    column = spoken(metric.column or metric.name)
+    names = {metric.name, column, re.sub(r"(?i) (pct|percent|rate|%)$", "", column) if metric.column else ""}
+    return {key for name in names if len(words(name)) > 1 for key in (_exact(name), _loose(name))}
+
+
+def _keys_of_value(value: str, labels: list[str]) -> set[str]:
+    """`CL_012` in the column `clinic` is also "clinic 12", and `failed` is also "failures"."""
+    parts, key = words(value), _exact(value)
+    numbers = parts[-1:] if len(parts) == 2 and parts[-1].isdigit() else []
+    keys = {label + name for label in labels for name in (key, *numbers)}
+    if not key.isdigit():
+        keys |= {key + ending for ending in (*labels, "", "s" * (len(key) > 3))}
+    keys |= {key} if len(key) > 2 else set()
+    return keys | ({_loose(value)} if stems(value) <= meanings.OUTCOMES else set())
+
+
+def _is_meant(written: str, term: Term) -> bool:
+    """A value such as IN, A or "high" is also plain English, so only its exact spelling counts."""
+    is_english = stems(written) <= english.COMMON or re.fullmatch(f"(?i){english.CUES}", written)
+    if term.kind != "value" or (len(written) > 2 and not is_english) or re.search(r"\d", written):
         return True
-    return written == value and (written.isupper() or written.istitle()) and written not in ("I", "A")
+    return written == term.value and (written.isupper() or written.istitle()) and written not in ("I", "A")
 
 
-def take_near_values(rest: Remainder, sheet: Sheet, known: set[str]) -> tuple[dict[str, list[str]], list[str]]:
+def take_near_values(rest: Remainder, subject: Subject) -> tuple[list[Mention], list[str]]:
     """Values that are named by a part, or misspelt; and a note of each such guess."""
     by_word = defaultdict[str, list[tuple[str, str]]](list)
-    for column, values in sheet.segments.items():
+    for column, values in subject.sheet.segments.items():
         for value in values:
             for word in dict.fromkeys(words(value)):
                 by_word[word].append((column, value))
-    found, notes = defaultdict[str, list[str]](list), []
+    known = english.COMMON | english.SMALL_TALK | stems(" ".join(metric.name for metric in subject.metrics))
+    known |= stems(subject.sheet.table.name)
+    found, notes = [], []
     for token in re.finditer(r"(?<![\w-])[^\W\d_]{3,}(?![\w-]| ?\d)", rest.text):
-        close = [] if stem(token[0]) in known else difflib.get_close_matches(fold(token[0]), by_word, 1, 0.84)
+        word = _exact(token[0])
+        if stem(word) in known or re.fullmatch(english.CUES, word):
+            continue
+        # A slip of the finger keeps the first letter; "unpaid" is no slip for "paid".
+        close = difflib.get_close_matches(word, [each for each in by_word if each[0] == word[0]], 1, 0.84)
         if not close:
             continue
         owners = by_word[close[0]]
         if len({column for column, _ in owners}) > 1 and len(owners) > 2:
             raise UnanswerableError(f'"{token[0]}" could be {", ".join(value for _, value in owners[:6])}; name one.')
         column = owners[0][0]
-        meant = [value for owner, value in owners if owner == column and value not in found[column]]
-        found[column] += meant
-        notes += [f'"{token[0]}" was read as {spoken(column)} {", ".join(meant[:8])}.'] if meant else []
+        meant = [value for owner, value in owners if owner == column]
+        found += [Mention("value", column, *token.span(), value) for value in meant]
+        notes.append(f'"{token[0]}" was read as {spoken(column)} {", ".join(meant[:8])}.')
         rest.blank(*token.span())
     return found, notes
 
 
-def columns_named(rest: Remainder, sheet: Sheet) -> list[str]:
-    """The segments' columns that it speaks of, in its order; not those that only label a value, as in "store 12"."""
-    found = []
-    for token in WORD.finditer(rest.text):
-        around = rest.text[max(token.start() - 2, 0) : token.start()], rest.text[token.end() : token.end() + 2]
-        labels_a_value = around[0] == f"{rest.BLANK} " or around[1] == f" {rest.BLANK}"
-        columns = [column for column in sheet.segments if stem(token[0]) in column_stems(column)]
-        if columns and (not labels_a_value or token[0].lower().endswith("s")):
-            found.append(min(columns, key=lambda column: len(column_stems(column) - stems(rest.text))))
-    return list(dict.fromkeys(found))
-
-
-def metrics_named(rest: Remainder, sheet: Sheet, metrics: list[Metric]) -> list[Metric]:
-    """For each word that belongs to a metric's name, the metric that the whole question fits best."""
-    said = stems(rest.text)
-    if rest.has("percent(?:age)?|share|proportion|fraction|pct|ratio"):
-        said |= stems("rate pct")
-    counts = rest.has("how many|number of|count")
-    labels = {word for column in sheet.segments for word in column_stems(column)}
-
-    def fit(metric: Metric) -> tuple[bool, int, int]:
-        own = stems(metric.name) - _FILLERS or stems(metric.name)
-        return not counts or metric.weight is None, len(own & said) - len(own - said), len(stems(metric.name) & said)
-
-    wanted = [word for word in map(stem, words(rest.text)) if word not in labels | _FILLERS | (COMMON - stems("late"))]
-    chosen: list[Metric] = []
-    for word in sorted(wanted, key=lambda word: sum(word in stems(metric.name) for metric in metrics)):
-        fitting = [metric for metric in metrics if word in stems(metric.name)]
-        if fitting and not any(word in stems(metric.name) for metric in chosen):
-            chosen.append(max(fitting, key=fit))
-    return [_aggregated(rest, metric) for metric in chosen]
-
-
-def _aggregated(rest: Remainder, metric: Metric) -> Metric:
-    """A column's average or median, where that is asked for in place of its total, and the other way round."""
-    if metric.column is None:
-        return metric
-    column, name = identifier(metric.column), spoken(metric.column)
-    for pattern, function in _AGGREGATES.items():
-        if rest.has(pattern) and (metric.weight is None or function == "median"):
-            return replace(metric, name=f"{function} {name} per row", sql=f"{function}({column})", weight="count(*)")
-    if metric.name == f"average {name}" and rest.has("total|sum"):
-        return replace(metric, name=f"total {name}", sql=f"sum({column})", weight=None)
-    return metric
+def take_negations(rest: Remainder, mentions: list[Mention]) -> None:
+    """One "except" covers a whole list."""
+    previous = None
+    for mention in sorted(mentions, key=lambda each: each.start):
+        if mention.kind in ("value", "flag"):
+            is_listed = previous and re.fullmatch(r"(?i),? ?(?:and |n?or )?", rest.text[previous.end : mention.start])
+            follows_one = bool(is_listed and previous and previous.is_negated and previous.name == mention.name)
+            mention.is_negated = rest.take_before(mention.start, _NEGATION) or follows_one
+            previous = mention

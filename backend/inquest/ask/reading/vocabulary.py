@@ -1,46 +1,78 @@
-"""The English in which questions are put. Any other word must come from the data, or is reported as not understood."""
+"""The English in which questions are put. Any other word must come from the data."""
 
 from inquest.ask.words import stems
 from inquest.domain.ask import Rank
 
 WHY = (
-    r"why|how come|caus(?:e[ds]?|ing)|reasons?|rca|diagnos\w+|explains?|behind|dr[io]ve[ns]?|driv(?:ing|ers?)|wrong"
-    r"|accounts? for|accounted for|responsible|blame|investigate|dig into|l(?:ed|eads?) to|contribut\w+|analy[sz]e"
-    r"|what made|what hurt|what changed|checks?"
+    r"why|how come|(?:root[ -])?caus(?:e[ds]?|ing)|reasons?|rca|diagnos\w+|explains?|explanation|behind|dr[io]ve[ns]?"
+    r"|driving|wrong|account(?:s|ed)? for|responsible|blame|investigate|dig into|l(?:ed|eads?) to|contribut\w+"
+    r"|analy[sz]e|what made|what hurt|what changed|checks?|playbook|troubleshoot|debug|culprit|the matter"
 )
-WHAT_HAPPENED = r"happen\w*|went on|go(?:es|ing)? on|occur\w*|story|what was up|took place"
-FALL = r"drop\w*|f[ae]ll\w*|declin\w+|decreas\w+|dip\w*|down|low(?:er)?|slump\w*|shr[aiu]nk|plung\w+|fewer"
-RISE = r"r[io]se|rising|increas\w+|jump\w*|spik\w+|surg\w+|up|high(?:er)?|gr[eo]w\w*|climb\w*"
+WHAT_HAPPENED = r"happen\w*|went on|go(?:es|ing)? on|occur\w*|story|what(?: was| is|'s) up|took place|went down at"
+HOW_DID_IT_GO = (
+    r"how (?!many|much|often|long|about)\w+|how's|perform\w*|overview|summar\w+|sum up|recap|run.?down|report|brief"
+    r"|update|walk|take me|talk me|tell me about|snapshot|picture|health|kpis?|look(?:ed)? like|zoom|drill|anything"
+    r"|view|break.?down|lowdown|scorecard|stats|numbers|figures|metrics|situation|status|review|results?|details?"
+    r"|issues?|problems?|trouble|things|day like"
+)
+FALL = r"drop\w*|f[ae]ll\w*|declin\w+|decreas\w+|dip\w*|slump\w*|shr[aiu]nk|plung\w+|(?:go|went|gone) down"
+RISE = r"r[io]sen?|rising|increas\w+|jump\w*|spik\w+|surg\w+|gr[eo]w\w*|climb\w*|(?:go|went|gone|shot) up"
+LOW, HIGH = r"down|low(?:er)?|fewer|few|less", r"up|high(?:er)?|more"
+_THAN_USUAL = r"(?:than|to|with|vs|from) (?:usual|normal|(?:the |its )?baseline)"
+CHANGE = rf"{FALL}|{RISE}|chang\w+|improv\w+|worsen\w*|{_THAN_USUAL}"
 RANKS: dict[Rank, str] = {
-    "worst": r"worst|worse|poorest|weakest|struggl\w+|underperform\w*|problematic|badly|poorly",
+    "worst": r"worst|worse|poorest|weakest|struggl\w+|under.?perform\w*|problematic|badly|poorly|bad|poor",
     "best": r"best|strongest|better",
-    "highest": r"highest|most|top|largest|biggest|busiest|longest|slowest|peak(?:ed)?|max(?:imum)?",
-    "lowest": r"lowest|least|fewest|smallest|quietest|shortest|fastest|bottom|minimum",
+    "highest": r"highest|most|top|largest|biggest|busiest|longest|slowest|peak(?:ed)?|greatest",
+    "lowest": r"lowest|least|fewest|smallest|quietest|shortest|fastest|quickest|bottom",
 }
-REFERS_BACK = r"that|those|its?|their|them|they|then|same|other|this|(?<!were )(?<!was )(?<!are )(?<!is )there"
-CONTINUES = r"^(?:and|also|now|ok(?:ay)?|so|but|what about|how about|same)"
-EVERYTHING = r"overall|altogether|everywhere|company.wide|all time|whole period|entire period"
+SHARE = r"percent(?:age)?|share|proportion|fraction|pct|rate|%"
+HOW_MANY = r"how many|number of|count(?: of)?"
+THERE = r"(?<!were )(?<!was )(?<!are )(?<!is )there"
+REFERS_BACK = rf"that|those|these|its?|their|them|they|then|same|other|{THERE}"
+CONTINUES = r"^(?:and|also|now|ok(?:ay)?|so|but|what about|how about|same|only|just)"
+EVERYTHING = r"overall|altogether|everywhere|company.wide|all.time|(?:whole|entire) (?:period|data(?:set)?)|ever"
 FUTURE = r"will|tomorrow|predict|next (?:week|month|quarter|year)|what if|going to"
+COUNTS = {word: at for at, word in enumerate("two three four five six seven eight nine ten".split(), 2)}
+
+CUES = "|".join([WHY, WHAT_HAPPENED, CHANGE, EVERYTHING, *RANKS.values(), "high(?:er)?|low(?:er)?"])
+IDIOMS = (
+    r"(?:break|drill|sum|pull|look|bring|add)(?:s|ed)?(?: \w+)? (?:up|down)|(?:not|no) (?:do |go )?(?:so )?well"
+    r"|(?:a |the )?(?:first|last) question|break.?down|one of|how much|(?:so|as|how) many|in all|more about"
+    r"|(?:that|a|same|the) time|amount of|how good"
+)
 
 COMMON = stems(
     """
-    a about above across actually after again against all along also altogether amount an and any anything are area
-    around as at average avg awful back bad based be because been before being below between both break breakdown
-    brief busy but by came can chain change chart come company compare comparison could count d daily data date day
-    deep detail did difference different dive do does doing done down drill during each early else end entire
-    especially even ever every everything everywhere exactly except excluding experience far fare figure find first
-    for from full gave get give go goes going gone good got graph had handle happen has have health hello help here
-    hey hi hit hold hour hourly how i if in insight instead into is issue it its just key kind know kpi last late
-    lately let level like line list ll location look lot m made main major make many me mean median metric might more
-    much my need next no normal not now number of off ok okay on once one only operation operational ops or other our
-    out over overall overview pct per percent percentage perform performance period picture place please plot poor
-    problem pull put quick rank rate rather ratio re really recap recent record relative report rest result review
-    root rough row run rundown s said same saw say see segment separately share sharp sharply should show side since
-    site situation slow snapshot so some something specific specifically split stack start stat statistic status still
-    strong such sudden suddenly suffer sum summarise summarize summary t table take tell terms terrible than thank
-    that the their them then there these they thing this those through throughout till time timeline to told too total
-    trend trouble turn under understand until unusual up us usual value ve versus very view volume vs walk want was
-    way we weak week well went were what when where whether which while who whole wise with within without would yes
-    you your zoom
+    a about across actually again against all along also am an and another any are around as at be been being between
+    both break bring broken but by came can chart combined come compare comparison could count d data dataset date day
+    did difference display do does doing done down during each earn end entire even every exactly far fetch figure find
+    for from full gave generate get give go goes going gone got graph had handle has have hello here hey hi hit hour how
+    i in instead into is it its just kindly know let level like line list ll log look m made make me might much my need
+    now number of ok okay on one only or other our out over please plot process pull put quick rank re reach really
+    receive record register relative rest run s same saw say see separately serve should show side so some specific
+    specifically split stand still stood t table take tell term than thank that the their them then there these they
+    this those through throughout till to told too took until up us ve versus volume vs want was way we went were what
+    when where which while whole wise with within would yes you your
     """
 )
+"""Words that never change which figure is meant."""
+
+TRADE = stems("sell sold buy bought place spend spent")
+"""Verbs that say nothing more once the metric is named."""
+
+SMALL_TALK = stems(
+    """
+    abnormal afternoon analysis anomaly anything area awful back bad based because big brief briefly business busy chain
+    check clock closer company concern context curious deal deep detail disaster dive drill else especially even event
+    everything experience fare fine focus further gist good great hard headline health help high hold horrible idea if
+    incident info information insight interesting issue key kind kpi lately little location lot low lowdown main major
+    many matter mess messy metric more network no notable odd off once operation operational ops outcome overview
+    particular perform performance period picture place poor problem rather recap report result review rough run rundown
+    scorecard segment sense shape sharp sharply sheet site situation slot snapshot something sorry stack start stat
+    state statistic status step story strange strong stuff such sudden suddenly suffer summarise summarize summary talk
+    terrible thing time tough trouble turn understand unusual update very view walk weak weird well whether window
+    wonder zoom
+    """
+)
+"""Words that do not change an open question, such as how something did."""
