@@ -88,26 +88,28 @@ def clinics(folder: Path) -> Conversation:
         rows.append([f"2025-11-{day}", district, clinic, hour, arrivals, 20, wait, 6, 3 if short else 6])
     header = "visit_date district clinic hr arrivals expected_arrivals avg_dtt nurses_rostered nurses_present".split()
     (folder / "clinics.md").write_text(_CLINICS_PLAYBOOK, "utf-8")
-    day = "SELECT sum(arrivals), sum(avg_dtt * arrivals) / sum(arrivals) FROM clinics WHERE visit_date = '2025-11-16'"
+    figures = (
+        "SELECT sum(arrivals), sum(avg_dtt * arrivals) / sum(arrivals) FROM clinics WHERE visit_date = '2025-11-16'"
+    )
     turns = [
         Expected(
             ("How were things looking in East on Nov 16?", "I'm preparing a review. Brief me on East, 16.11.2025"),
-            f"{day} AND district = 'East'",
+            f"{figures} AND district = 'East'",
         ),
         Expected(
             ("Why did clinic 12 have such a rough time that day?", "One of its clinics tanked, CL_012. How come?"),
-            f"{day} AND clinic = 'CL_012'",
+            f"{figures} AND clinic = 'CL_012'",
             says=["Rush: 09:00 [^;]*; 10:00", "Short-staffed: 20:00"],
         ),
         Expected(
             ("Break its morning down by the hour", "How did each hour before noon go there?"),
-            f"{day} AND clinic = 'CL_012' AND hr < 12 GROUP BY hr",
+            f"{figures} AND clinic = 'CL_012' AND hr < 12 GROUP BY hr",
             never=["20:00"],
         ),
         Expected(("Sorry, DTT?", "I don't know what DTT is"), says=["door to triage"]),
         Expected(
             ("Anything odd there around 8 in the evening?", "Zoom in on hour 20"),
-            f"{day} AND clinic = 'CL_012' AND hr = 20",
+            f"{figures} AND clinic = 'CL_012' AND hr = 20",
             says=["Short-staffed: 20:00"],
             never=["Rush:"],
         ),

@@ -49,7 +49,7 @@ def payments(folder: Path) -> Conversation:
         Expected(
             ("Why did the failure rate jump that day?", "What caused so many failed payments then?"),
             f"SELECT {failed} {day}",
-            says=["Quickcard accounts for", "- Slow provider", "Did not fire: Large tickets"],
+            says=["Quickcard accounts for", "- Slow provider: Quickcard", "Did not fire: Large tickets"],
             never=["(Zed|Northpay) accounts"],
         ),
         Expected(

@@ -61,7 +61,7 @@ def _hold(name: str, conversation: Conversation, phrasing: int, variables: Mappi
     )
     if done.error:
         raise InquestError(f"The conversation {name} failed: {done.error}")
-    rows = []
+    rows: list[CaseRow] = []
     for expected, turn in zip(conversation.turns, Transcript.model_validate_json(done.output).turns, strict=True):
         failures = conversation.failures(expected, turn)
         failures += ["the model's answer was not used"] if name == "scripted" and turn.reasoner == "analyst" else []

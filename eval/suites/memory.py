@@ -29,7 +29,14 @@ _INCIDENTS = {
 def run(options: Options) -> Measurement:
     rows = [_case(name) for name in options.select(_INCIDENTS, quick=["timeouts"])]
     figures = {
-        "Recurrences settled in fewer tool calls": ("fewer", "Calls of the second run, the look at memory included."),
+        "Recurrences settled in fewer tool calls than the first time": (
+            "fewer than at first",
+            "The first run had an empty memory, and so spent no call on it.",
+        ),
+        "Recurrences settled in fewer tool calls once the cause is confirmed": (
+            "fewer than unconfirmed",
+            "The same recurrence before and after the confirmation; both runs look at memory.",
+        ),
         "Look-alikes not misled": (
             "not misled",
             "The known cause is refuted, earns no confidence, and the true one is named.",
@@ -49,7 +56,7 @@ def run(options: Options) -> Measurement:
         cases=rows,
         notes=[
             "Generated logs, with the same description each time. The analyst saves one call for each known log "
-            "pattern and spends one on memory, so an incident with a single pattern gains nothing."
+            "pattern and spends one on memory, so an incident with a single pattern takes as many calls as at first."
         ],
     )
 
@@ -59,6 +66,7 @@ def _case(name: str) -> CaseRow:
     with tempfile.TemporaryDirectory() as home:
         config = Config(environment=Environment(home=Path(home), database_url=None))
         first = investigate_logs(Path(home), *trouble, config=config)
+        unconfirmed = investigate_logs(Path(home), *trouble, config=config)
         with open_context(config) as context:
             memory.confirm(context, ENGINEER, first.id)
         again, alike = (investigate_logs(Path(home), *lines, config=config) for lines in (trouble, other_trouble))
@@ -73,8 +81,10 @@ def _case(name: str) -> CaseRow:
         id=name,
         values={
             "calls at first": first.usage.tool_calls,
-            "calls on recurrence": again.usage.tool_calls,
-            "fewer": is_settled and again.usage.tool_calls < first.usage.tool_calls,
+            "calls while unconfirmed": unconfirmed.usage.tool_calls,
+            "calls once confirmed": again.usage.tool_calls,
+            "fewer than at first": is_settled and again.usage.tool_calls < first.usage.tool_calls,
+            "fewer than unconfirmed": is_settled and again.usage.tool_calls < unconfirmed.usage.tool_calls,
             "not misled": is_sound,
         },
         failures=["The recurrence was not recognised."] * (not is_settled)

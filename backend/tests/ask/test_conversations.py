@@ -35,6 +35,11 @@ def test_data_of_other_shapes(make, tmp_path):
     assert "".join(wrong(conversation, ask(*conversation.questions(phrasing))) for phrasing in (0, 1)) == ""
 
 
+def test_a_finding_names_the_store_even_if_it_is_the_only_one(ask):
+    [turn] = ask("Why did Mumbai's breach rate rise on 18 April?")
+    assert "Problem hour: MUM-Bandra 19:00" in turn.answer
+
+
 def test_the_grader_notices_another_stores_figures(ask):
     [turn] = ask("How did Pune do on 22 April?")
     assert len(STORES.failures(STORES.turns[0], turn)) == 3
@@ -72,6 +77,9 @@ def test_the_rules_answer_when_the_model_fails(ask):
 @pytest.mark.parametrize(
     ("question", "rows"),
     [
+        ("Can you step through the AM hours for me?", "MUM-Bandra on 2026-04-18 from 06:00 to 11:59"),
+        ("Describe 06:00 through 11:00 there", "MUM-Bandra on 2026-04-18 from 06:00 to 11:59"),
+        ("Why did it miss its SLA?", "MUM-Bandra on 2026-04-18"),
         ("and the day before?", "MUM-Bandra on 2026-04-17"),
         ("How did the city do?", "Mumbai on 2026-04-18"),
         ("How did Pune do?", "Pune on 2026-04-18"),
@@ -103,6 +111,8 @@ def test_context_carries_over(ask, question, rows):
         ("What was the average order value?", 'no "value"'),
         ("How many orders did not breach?", 'no "not"'),
         ("Which stores were above average?", "which metric"),
+        ("How many riders were there in Pune?", 'nearest metric is "rider slots"'),
+        ("Orders in the week of 9999-12-30", "beyond the calendar"),
         ("Orders by store and by hour", "one thing at a time"),
         ("How did Pune do that day?", "No day has been named"),
         ("What happened there?", "no value, date or metric"),

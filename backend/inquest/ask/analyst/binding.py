@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from sqlglot import exp, parse_one
+from sqlglot import exp
 
 from inquest.ask.reading.names import column_stems
 from inquest.ask.sheet import Sheet, identifier, literal
@@ -110,6 +110,6 @@ def _instance(
 def _narrowed(query: exp.Expr, sheet: Sheet, conditions: list[str]) -> exp.Expr:
     for table in list(query.find_all(exp.Table)) if conditions else []:
         if table.name.lower() == sheet.table.name:
-            rows = parse_one(f"SELECT * FROM {sheet.name} WHERE {' AND '.join(conditions)}", "duckdb", into=exp.Select)
+            rows = exp.select("*").from_(sheet.name, dialect="duckdb").where(*conditions, dialect="duckdb")
             table.replace(rows.subquery(exp.to_identifier(table.alias_or_name)))
     return query

@@ -29,6 +29,8 @@ class Outcome:
 
 @dataclass
 class Findings:
+    varying: set[str] = field(default_factory=set)
+    """The segments and axes that tell one place in the scope from another."""
     gate: Outcome | None = None
     """The check that says which rows are problems; the others count only there."""
     outcomes: list[Outcome] = field(default_factory=list)
@@ -44,24 +46,21 @@ class Findings:
 
     def lines(self) -> list[str]:
         fired = [outcome for outcome in self.outcomes if outcome.hits]
-        places = [place for outcome in [self.gate, *fired] if outcome for place, _ in outcome.hits]
-        varying = {key for place in places for key in place if len({each[key] for each in places if key in each}) > 1}
-        varying |= set() if varying else {"hour"}
         told = []
         if self.gate and not self.gate.hits:
             told.append(f'Nothing here meets the playbook\'s "{self.gate.name}".')
         elif self.gate:
-            told.append(f"{self.gate.name}{_where(self.gate, varying)}")
+            told.append(f"{self.gate.name}{_where(self.gate, self.varying)}")
         if fired:
             told.append("The playbook's checks that fired:")
-            told += [f"- {outcome.name}{_where(outcome, varying)}" for outcome in fired]
+            told += [f"- {outcome.name}{_where(outcome, self.varying)}" for outcome in fired]
         if quiet := [outcome.name for outcome in self.outcomes if not outcome.hits]:
             told.append(f"Did not fire: {', '.join(quiet)}.")
         return told + self.readings
 
 
 def run_checks(request: Request, work: Worksheet) -> Findings:
-    findings = Findings()
+    findings = Findings(_varying(request) if request.subject.recipes.checks else set())
     for check in request.subject.recipes.checks:
         try:
             bound = bind(check.query, request.sheet, request.scope)
@@ -79,11 +78,11 @@ def run_checks(request: Request, work: Worksheet) -> Findings:
             findings.readings += [f"{check.name}: {_numbers(row, [])}." for row in rows[:3]]
             continue
         shown = [*bound.keys.values(), *verdicts]
-        for verdict in verdicts or [None]:
+        for verdict in verdicts or [""]:
             hits = [
                 ({key: row[column] for key, column in bound.keys.items()}, _numbers(row, shown))
                 for row in rows
-                if verdict is None or _is_yes(row[verdict])
+                if not verdict or _is_yes(row[verdict])
             ]
             findings.outcomes.append(
                 Outcome(f"{check.name}: {spoken(verdict)}" if verdict and verdicts[1:] else check.name, hits)
@@ -94,6 +93,13 @@ def run_checks(request: Request, work: Worksheet) -> Findings:
         for outcome in findings.outcomes if gate.hits else []:
             outcome.hits = [hit for hit in outcome.hits if any(_overlap(hit[0], place) for place, _ in gate.hits)]
     return findings
+
+
+def _varying(request: Request) -> set[str]:
+    sheet = request.sheet
+    keys = [*sheet.segments, *sheet.axes]
+    counts = sheet.measure(", ".join(f"count(DISTINCT {sheet.key(key)})" for key in keys) or "1", request.scope)
+    return {"hour", *(key for key, count in zip(keys, counts, strict=False) if count != 1)}
 
 
 def _verdict_columns(rows: list[Row], only_shown: set[str]) -> list[str]:

@@ -15,11 +15,11 @@ _ASKS_FOR_A_MEANING = [
     r"(?:meant by|mean by|meaning of|definition (?:of|for)|define|full form of|counts as|considered) (.+)",
     r"how (?:is|are|do (?:you|we)) (?:calculate |compute )?(.+?) (?:defined|calculated|computed|measured)",
     r"how do (?:you|we) (?:calculate|compute|measure) (.+)",
-    r"what (?:is |'s )?(.+?) (?:means|stands for|short for)\b",
+    r"what(?: is|'s)? (.+?) (?:means|stands? for|short for)\b",
     r"^(.+?)[ ,:—-]+(?:meaning|definition|what(?:'s| is| does) (?:that|it|this)(?: mean)?)$",
 ]
 _MAY_ASK_FOR_A_MEANING = [
-    r"(?:what(?:'s|s| is| are| exactly is)|explain(?: to me)?) (?!what )(.+)",
+    r"(?:what(?:'s|s| is| are| exactly is)|explain(?: to me)?|tell me about) (?!what )(.+)",
     r"(?:explain|remind me|tell me|know) what (.+?) (?:is|are)\b",
     r"^(?:sorry|wait|huh|u+m+|h+m+)\W+(.+)",
 ]

@@ -22,6 +22,7 @@ def take_hours(rest: Remainder, notes: str) -> list[int]:
     parts = [
         found[1].lower() for found in rest.take(rf"(?:late (?=night))?({'|'.join(_PARTS_OF_THE_DAY)})(?:s| ?time)?")
     ]
+    parts += ["morning"] * bool(rest.take(r"(?<=the )a\.?m\.? hours"))
     # "Ten at night" is 22:00, but "two at night" is not 14:00.
     late_from = 12 if not parts or parts[0] == "morning" else 6 if parts[0] == "night" else 0
     hours: list[int] = []
@@ -33,7 +34,8 @@ def take_hours(rest: Remainder, notes: str) -> list[int]:
             start = _hour(found[2], found[4] or found[8], late_from)
             start -= 12 * (not found[4] and bool(found[8]) and start > end and start >= 12)
             is_list = " and " in found[0].lower() and not found[1]
-            hours += [start, end] if is_list else _span(start, end + (int(found[7] or 0) > 0))
+            includes_end = int(found[7] or 0) > 0 or "through" in found[0].lower()
+            hours += [start, end] if is_list else _span(start, end + includes_end)
     for found in re.finditer(
         rf"(?i)(?:\b(at|around|hour|after|before|since|until) )?(?<![\w:.]){_CLOCK}(?!\w)", rest.text
     ):

@@ -23,7 +23,9 @@ _LOGIC = stems("not except without excluding unless least above below under less
 def account_for_every_word(said: Said, focus: Focus, prose: str) -> list[str]:
     rest, known = said.rest, _words_that_go_without_saying(said, focus)
     asks_why = focus.view != "figures" or rest.has(english.WHAT_HAPPENED)
-    is_open = asks_why or (not said.quantities and not said.counts and rest.has(english.HOW_DID_IT_GO))
+    names_no_figure = not (said.quantities or said.counts or said.functions)
+    is_open = asks_why or (names_no_figure and rest.has(english.HOW_DID_IT_GO))
+    known |= english.SMALL_TALK if is_open or (names_no_figure and not rest.has("^what(?! about)")) else set()
     is_side_by_side = said.baseline or focus.measures[1:] or any(each[1:] for each in said.named.values.values())
     if is_side_by_side or asks_why:
         known |= stems("more less fewer few exceed beat above below under")
@@ -55,8 +57,6 @@ def _check(rest: Remainder, known: set[str], background: set[str] | None) -> lis
             continue
         if background is None or not named or named & _LOGIC or re.search(r"\d", word):
             raise _not_understood(word)
-        if named <= english.SMALL_TALK | english.COMMON:
-            continue
         is_name = word[0].isupper() and re.search(r"[^.?!:] $", text[: token.start()])
         is_noun = rest.before(token.start(), _BEFORE_A_NOUN) or named & meanings.MEASURABLE
         if is_name or (is_noun and not named <= background):

@@ -125,7 +125,9 @@ def _implied(said: Said, focus: Focus) -> list[Measure]:
 
 def _keeps_its_measures(said: Said, focus: Focus) -> bool:
     rest = said.rest
-    is_open = rest.has(f"{english.WHAT_HAPPENED}|{english.HOW_DID_IT_GO}") and not rest.has(r"compar\w+|break.?down")
+    is_open = rest.has(f"{english.WHAT_HAPPENED}|{english.HOW_DID_IT_GO}|wrong") and not rest.has(
+        r"compar\w+|break.?down"
+    )
     if rest.has(english.EVERYTHING) or (is_open and focus.view != "change"):
         return False
     digs_deeper = focus.view != "figures" or focus.group or said.counts or said.baseline

@@ -102,6 +102,10 @@ def _take_by_words(rest: Remainder, subject: Subject, start: int, end: int) -> l
             best = max(map(fit, owners(word)))
             chosen += [Quantity(metric, *tokens[word].span()) for metric in owners(word) if fit(metric) == best]
     for each in chosen:
+        if rest.before(each.start, "how many") and _own(each.metric) - said - meanings.VOLUMES:
+            raise UnanswerableError(
+                f'The nearest metric is "{each.metric.name}"; if you mean that, ask for it by name.'
+            )
         for token in (token for word, token in tokens.items() if word in _own(each.metric)):
             each.start, each.end = min(each.start, token.start()), max(each.end, token.end())
             rest.blank(*token.span())

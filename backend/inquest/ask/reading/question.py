@@ -67,7 +67,8 @@ def _read(question: str, subject: Subject, before: Focus, prose: str) -> Request
     is_about_hours = bool(focus.scope.hours or focus.group == "hour")
     if rest.has(english.WHAT_HAPPENED) and not (is_about_hours or focus.group or said.counts):
         focus.view = "why"
-    wants_checks = bool(said.of_kind("check")) or (is_about_hours and not metrics)
+    follows_a_why = before.view == "why" and not said.quantities
+    wants_checks = bool(said.of_kind("check")) or (is_about_hours and (not metrics or follows_a_why))
     return Request(subject, focus, metrics, said.baseline, _direction(said), having, said.top, wants_checks, notes)
 
 
@@ -86,7 +87,7 @@ def _implied_group(said: Said, focus: Focus) -> str | None:
         period = named.period or before.scope.period
         is_one_day = period is not None and period.first == period.last and not rest.has(english.EVERYTHING)
         return "hour" if is_one_day and "hour" in sheet.axes else sheet.grain
-    if not focus.rank or not rest.has("which|who|where"):
+    if not focus.rank or not rest.has(r"which|who|where|\w+st ones?"):
         return None
     several = [column for column, values in named.values.items() if len(values) > 1]
     only = list(sheet.segments) if len(sheet.segments) == 1 and not rest.has("who") else []

@@ -43,7 +43,10 @@ class Said:
         sheet, rest, named = self.sheet, self.rest, self.named
         if sheet.days:
             named.weekdays = take_weekdays(rest)
-            periods = Calendar(sheet.days, self.before.scope.period).take_periods(rest)
+            try:
+                periods = Calendar(sheet.days, self.before.scope.period).take_periods(rest)
+            except (OverflowError, ValueError) as error:
+                raise UnanswerableError("That date is beyond the calendar.") from error
             named.period, self.baseline = self._current_and_baseline(periods)
         named.hours = take_hours(rest, prose)
         if named.hours and "hour" not in sheet.axes:

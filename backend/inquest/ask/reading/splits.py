@@ -38,7 +38,8 @@ def take_splits(rest: Remainder, sheet: Sheet, mentions: list[Mention]) -> Split
     splits = Splits()
     for unit, (noun, adjectives) in _UNITS.items():
         counted = rest.take(rf"(?:{_COUNTING}) (?:{noun})")
-        pattern = rf"(?:{noun})[ -](?:by|to)[ -](?:{noun})|(?:{noun}).?wise{adjectives}|per[ -](?:{noun})"
+        pattern = rf"(?:{noun})[ -](?:by|to|after)[ -](?:{noun})|(?:one|an?) (?:{noun}) at a time|"
+        pattern += rf"(?:{noun}).?wise{adjectives}|per[ -](?:{noun})"
         written = [found[0].lower() for found in rest.take(pattern)]
         for found in re.finditer(rf"(?i)\b(?:{noun})\b", rest.text):
             if rest.before(found.start(), rf"(?:{_SPLITTING})(?: {rest.BLANK}+)?") and unit in sheet.times:

@@ -5,8 +5,9 @@ from inquest.domain.ask import Rank
 
 WHY = (
     r"why|how come|(?:root[ -])?caus(?:e[ds]?|ing)|reasons?|rca|diagnos\w+|explains?|explanation|behind|dr[io]ve[ns]?"
-    r"|driving|wrong|account(?:s|ed)? for|responsible|blame|investigate|dig into|l(?:ed|eads?) to|contribut\w+"
+    r"|driving|wrong|account(?:s|ed)? for|responsible|blame|investigate|dig\w*|l(?:ed|eads?) to|contribut\w+"
     r"|analy[sz]e|what made|what hurt|what changed|checks?|playbook|troubleshoot|debug|culprit|the matter"
+    r"|factors?|understand|deep.?dive"
 )
 WHAT_HAPPENED = r"happen\w*|went on|go(?:es|ing)? on|occur\w*|story|what(?: was| is|'s) up|took place|went down at"
 HOW_DID_IT_GO = (
@@ -39,17 +40,17 @@ CUES = "|".join([WHY, WHAT_HAPPENED, CHANGE, EVERYTHING, *RANKS.values(), "high(
 IDIOMS = (
     r"(?:break|drill|sum|pull|look|bring|add)(?:s|ed)?(?: \w+)? (?:up|down)|(?:not|no) (?:do |go )?(?:so )?well"
     r"|(?:a |the )?(?:first|last) question|break.?down|one of|how much|(?:so|as|how) many|in all|more about"
-    r"|(?:that|a|same|the) time|amount of|how good"
+    r"|(?:that|a|same|the) time|amount of|how good|i am"
 )
 
 COMMON = stems(
     """
-    a about across actually again against all along also am an and another any are around as at be been being between
-    both break bring broken but by came can chart combined come compare comparison could count d data dataset date day
-    did difference display do does doing done down during each earn end entire even every exactly far fetch figure find
-    for from full gave generate get give go goes going gone got graph had handle has have hello here hey hi hit hour how
-    i in instead into is it its just kindly know let level like line list ll log look m made make me might much my need
-    now number of ok okay on one only or other our out over please plot process pull put quick rank re reach really
+    a about across actually again against all along also an and another any are around as at be been being between both
+    break bring broken but by came can chart combined come compare comparison could count d data dataset date day did
+    difference display do does doing done down during each earn end entire even every exactly far fetch figure find for
+    from full gave generate get give go goes going gone got graph had handle has have hello help here hey hi hit hour
+    how i in instead into is it its just kindly know let level like line list ll log look m made make me might much my
+    need now number of ok okay on one only or other our out over please plot process pull put quick rank re reach really
     receive record register relative rest run s same saw say see separately serve should show side so some specific
     specifically split stand still stood t table take tell term than thank that the their them then there these they
     this those through throughout till to told too took until up us ve versus volume vs want was way we went were what
@@ -63,16 +64,18 @@ TRADE = stems("sell sold buy bought place spend spent")
 
 SMALL_TALK = stems(
     """
-    abnormal afternoon analysis anomaly anything area awful back bad based because big brief briefly business busy chain
-    check clock closer company concern context curious deal deep detail disaster dive drill else especially even event
-    everything experience fare fine focus further gist good great hard headline health help high hold horrible idea if
-    incident info information insight interesting issue key kind kpi lately little location lot low lowdown main major
-    many matter mess messy metric more network no notable odd off once operation operational ops outcome overview
-    particular perform performance period picture place poor problem rather recap report result review rough run rundown
-    scorecard segment sense shape sharp sharply sheet site situation slot snapshot something sorry stack start stat
-    state statistic status step story strange strong stuff such sudden suddenly suffer summarise summarize summary talk
-    terrible thing time tough trouble turn understand unusual update very view walk weak weird well whether window
-    wonder zoom
+    abnormal afternoon alright analysis anomaly anything area assess assessment awful back bad based because behave
+    behavior behaviour big brief briefly business busy chain check clock closer company concern context curious deal
+    deep deeper describe detail disaster dive drill else especially evaluate even event everything examine experience
+    fare fine focus further gist good granular great hard headline health high hold horrible idea if incident info
+    information insight inspect interesting issue key kind kpi lag lately little location lot low lowdown main major
+    many matter mess messy metric miss more narrate network no notable odd off once operation operational ops outcome
+    outline overall overview particular perform performance period picture place play please poor poorly problem
+    progress quickly rather recap report result review rough run rundown scorecard segment sense shape sharp sharply
+    sheet shift showing simple site situation sla slot smooth snapshot something sorry stack start stat state statistic
+    status step story strange strong study stuff such sudden suddenly suffer summarise summarize summary talk target
+    terrible thing time today tough trace trouble turn understand unfold unusual update very view walk weak weakness
+    weird well whether window wonder zoom
     """
 )
 """Words that do not change an open question, such as how something did."""

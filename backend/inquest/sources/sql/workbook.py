@@ -39,7 +39,7 @@ def export_sheets(path: Path, folder: Path) -> dict[str, Path]:
             for number, sheet in enumerate(workbook.worksheets):
                 target = folder / f"sheet-{number}.csv"
                 # Some exporters state a wrong size, at which reading would stop.
-                sheet.reset_dimensions()  # type: ignore[attr-defined]
+                sheet.reset_dimensions()
                 if sheet.sheet_state == "visible" and _write(sheet.iter_rows(values_only=True), target) > 1:
                     sheets[sheet.title] = target
     except (zipfile.BadZipFile, KeyError, ValueError, TypeError, OSError, ParseError) as error:
