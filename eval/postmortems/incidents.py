@@ -1,151 +1,119 @@
-"""Writes the logs, and where there is one the repository, of each incident. The data are synthetic."""
+"""Writes the logs, and where there is one the repository, that a case describes. The data are synthetic."""
 
-import json
 import os
 import random
 import subprocess
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from string import Template
+from typing import Literal
+
+import yaml
+from pydantic import BaseModel, ConfigDict
+
+from inquest.settings.project import Project
+
+CASES = Path(__file__).parent / "cases"
 
 _MIDNIGHT = datetime(2026, 3, 3, tzinfo=UTC)
 
-Record = tuple[datetime, str, str]
-"""Time, level and message."""
+Period = tuple[str, str]
+Kind = Literal["true-account", "wrong-start", "wrong-cause", "late-fix", "relapse", "all-day-error"]
 
 
 def at(clock: str) -> datetime:
+    """Hours past 23 are on the next day."""
     return _MIDNIGHT + timedelta(**dict(zip(("hours", "minutes", "seconds"), map(int, clock.split(":")), strict=False)))
 
 
-@dataclass(frozen=True)
-class Incident:
-    service: str
-    request: str
-    status: int
-    error: str
-    noise: str
-    """An error that is logged all day."""
-    logs: tuple[str, str]
-    failing: tuple[str, str]
-    relapse: tuple[str, str]
-    actions: tuple[tuple[str, str], ...]
-    write: Callable[[str, Record], str]
-    has_repository: bool = False
+class _Part(BaseModel):
+    model_config = ConfigDict(extra="forbid")
 
-    def build(self, folder: Path, relapses: bool = False) -> list[str]:
-        """Returns the flags that name its sources."""
+
+class Stream(_Part):
+    """Records at random times. In a text, $time is its time, $n a small number and $id a random name."""
+
+    every: float
+    """Seconds, on average."""
+    usual: str = ""
+    failing: str = ""
+    share: float = 1
+    """Of the records during a failure, those that fail."""
+
+
+class LogFile(_Part):
+    stamp: str = "%Y-%m-%dT%H:%M:%S.%fZ"
+    hours_ahead: float = 0
+    streams: list[Stream] = []
+    events: dict[str, str] = {}
+    """By their time."""
+
+
+class Commit(_Part):
+    time: str
+    subject: str
+    files: dict[str, str]
+    tag: str | None = None
+
+
+class Incident(_Part):
+    logs: Period
+    failing: Period
+    relapse: Period
+    timezone: str | None = None
+    files: dict[str, LogFile]
+    commits: list[Commit] = []
+    accounts: dict[Kind, list[str]]
+
+    def build(self, folder: Path, *, relapses: bool = False) -> Project:
         folder.mkdir(parents=True, exist_ok=True)
-        records = sorted(self._records([self.failing, *[self.relapse] * relapses]))
-        log = folder / f"{self.service}.log"
-        log.write_text("".join(f"{self.write(self.service, record)}\n" for record in records))
-        return ["--logs", str(log), *(["--repo", str(_repository(folder))] if self.has_repository else [])]
+        repo, names = self._repository(folder / "repo")
+        spells = [(at(start), at(end)) for start, end in (self.failing, *[self.relapse] * relapses)]
+        for name, file in self.files.items():
+            chance = random.Random(name)
+            with (folder / name).open("w") as log:
+                for time, text in sorted(self._records(file, spells, chance), key=lambda record: record[0]):
+                    stamp = (time + timedelta(hours=file.hours_ahead)).strftime(file.stamp)
+                    values = {"time": stamp, "n": chance.randint(20, 90), "id": f"{chance.getrandbits(32):08x}"}
+                    print(Template(text.strip()).safe_substitute(values | names), file=log)
+        return Project(logs=[folder / name for name in self.files], repo=repo, timezone=self.timezone)
 
-    def _records(self, spells: list[tuple[str, str]]) -> Iterator[Record]:
-        chance, time = random.Random(self.service), at(self.logs[0])
-        yield from ((at(clock), "INFO", message) for clock, message in self.actions)
-        while (time := time + timedelta(seconds=chance.expovariate(1 / 6))) < at(self.logs[1]):
-            request = chance.choice([self.request, self.request, "GET /status"])
-            is_failing = any(at(start) <= time < at(end) for start, end in spells)
-            fails = request == self.request and is_failing and chance.random() < 0.6
-            if fails:
-                yield time, "ERROR", self.error
-            if chance.random() < 0.03:
-                yield time, "ERROR", self.noise
-            line = f"{request} {self.status if fails else 200} {chance.randint(20, 90)}ms"
-            yield time + timedelta(milliseconds=5), "INFO", line
+    def _records(
+        self, file: LogFile, spells: list[tuple[datetime, datetime]], chance: random.Random
+    ) -> Iterator[tuple[datetime, str]]:
+        yield from ((at(clock), text) for clock, text in file.events.items())
+        for stream in file.streams:
+            time = at(self.logs[0])
+            while (time := time + timedelta(seconds=stream.every * chance.uniform(0.1, 1.9))) < at(self.logs[1]):
+                fails = any(start <= time < end for start, end in spells) and chance.random() < stream.share
+                if text := (fails and stream.failing) or stream.usual:
+                    yield time, text
 
-
-def _as_text(service: str, record: Record) -> str:
-    time, level, message = record
-    return f"{time.isoformat(timespec='milliseconds').replace('+00:00', 'Z')} {level} [{service}] {message}"
-
-
-def _as_json(service: str, record: Record) -> str:
-    time, level, message = record
-    return json.dumps(
-        {"time": time.isoformat(timespec="milliseconds"), "level": level, "service": service, "msg": message}
-    )
-
-
-def _as_logfmt(service: str, record: Record) -> str:
-    time, level, message = record
-    return f"ts={time:%Y-%m-%dT%H:%M:%SZ} level={level.lower()} service={service} msg={json.dumps(message)}"
-
-
-_GOOD = 'def total(cart):\n    discount = cart.get("discount", 0)\n    return sum(cart["prices"]) - discount\n'
-_BAD = _GOOD.replace('cart.get("discount", 0)', 'cart["promotion"]["discount"]')
-_TRACEBACK = """Unhandled error while pricing a cart
-Traceback (most recent call last):
-  File "/srv/checkout/pricing.py", line 2, in total
-    discount = cart["promotion"]["discount"]
-KeyError: 'promotion'"""
+    def _repository(self, repo: Path) -> tuple[Path | None, dict[str, str]]:
+        """Also gives the commits' names, for a log to use as $commit1 and so on."""
+        names = {}
+        for number, commit in enumerate(self.commits, 1):
+            for name, text in commit.files.items():
+                (repo / name).parent.mkdir(parents=True, exist_ok=True)
+                (repo / name).write_text(text)
+            commands = [
+                ["-c", "init.defaultBranch=main", "init", "-q"],
+                ["add", "."],
+                ["commit", "-qm", commit.subject],
+            ]
+            for command in commands + [["tag", commit.tag or ""]] * bool(commit.tag):
+                _git(repo, commit, *command)
+            names[f"commit{number}"] = _git(repo, commit, "rev-parse", "--short=7", "HEAD")
+        return repo if self.commits else None, names
 
 
-def _repository(folder: Path) -> Path:
-    repo = folder / "repo"
-    repo.mkdir()
-    history = [
-        ("09:00", "Price carts", "pricing.py", _GOOD, "v2.8.0"),
-        ("11:10", "Read discounts from the promotion", "pricing.py", _BAD, None),
-        ("12:30", "Describe the release process", "README.md", "Tag a commit to release it.\n", "v2.8.1"),
-    ]
-    for clock, subject, name, text, tag in history:
-        identity = {"NAME": "Developer", "EMAIL": "developer@example.com", "DATE": at(clock).isoformat()}
-        variables = {f"GIT_{role}_{key}": value for role in ("AUTHOR", "COMMITTER") for key, value in identity.items()}
-        (repo / name).write_text(text)
-        for command in (
-            ["init", "-qb", "main"],
-            ["add", "."],
-            ["commit", "-qm", subject],
-            *([["tag", tag]] if tag else []),
-        ):
-            environment = os.environ | variables | {"GIT_CONFIG_GLOBAL": os.devnull}
-            subprocess.run(["git", *command], cwd=repo, env=environment, check=True, capture_output=True)
-    return repo
+def load_incidents(folder: Path = CASES) -> dict[str, Incident]:
+    return {path.stem: Incident(**yaml.safe_load(path.read_text())) for path in sorted(folder.glob("*.yaml"))}
 
 
-INCIDENTS = {
-    "release": Incident(
-        service="checkout",
-        request="POST /checkout",
-        status=502,
-        error=_TRACEBACK,
-        noise="Redis cache lookup failed: connection reset by peer",
-        logs=("11:30", "17:00"),
-        failing=("14:05", "14:50:40"),
-        relapse=("15:40", "16:05"),
-        actions=(
-            ("11:30", "Deployed version 2.8.0"),
-            ("14:04:10", "Deployed version 2.8.1"),
-            ("14:50:20", "Rolling back to version 2.8.0"),
-        ),
-        write=_as_text,
-        has_repository=True,
-    ),
-    "upstream": Incident(
-        service="orders",
-        request="POST /orders",
-        status=504,
-        error="Charge failed: request to api.cardgate.example timed out after 10s",
-        noise="Could not send the receipt: SMTP mailbox unavailable",
-        logs=("06:00", "12:00"),
-        failing=("09:12", "09:47:30"),
-        relapse=("10:30", "10:50"),
-        actions=(("08:58", "Deployed version 5.2.0"), ("09:47", "Switched to the standby card provider")),
-        write=_as_json,
-    ),
-    "disk": Incident(
-        service="uploads",
-        request="PUT /files",
-        status=500,
-        error="Cannot write /var/spool/uploads/part.tmp: No space left on device",
-        noise="Thumbnail failed: unsupported image format",
-        logs=("20:00", "26:30"),
-        failing=("23:35", "24:20:30"),
-        relapse=("25:15", "25:40"),
-        actions=(),
-        write=_as_logfmt,
-    ),
-}
+def _git(repo: Path, commit: Commit, *arguments: str) -> str:
+    identity = {"NAME": "Developer", "EMAIL": "developer@example.com", "DATE": at(commit.time).isoformat()}
+    variables = {f"GIT_{role}_{key}": value for role in ("AUTHOR", "COMMITTER") for key, value in identity.items()}
+    environment = os.environ | variables | {"GIT_CONFIG_GLOBAL": os.devnull}
+    return subprocess.check_output(["git", *arguments], cwd=repo, env=environment, text=True).strip()

@@ -37,11 +37,16 @@ def best_sentence(passage: Passage, symptom: str) -> str:
     return " ".join(max(sentences, key=lambda text: len(words & stems(text))).split())[:_MAX_QUOTE_CHARACTERS]
 
 
+def is_of_past_incident(passage: Passage) -> bool:
+    path, title = PurePath(passage.path), passage.title.partition(TITLE_SEPARATOR)[0]
+    return bool(_PAST_INCIDENT.search(f"{path.parent.name} {path.name} {title}")) and "runbook" not in path.name.lower()
+
+
 def as_past_incident(database: Database, shelves: Sequence[Shelf], passage: Passage) -> RelatedIncident | None:
     """A postmortem among the docs was written by a person, so the cause that it names counts as confirmed."""
-    path, title = PurePath(passage.path), passage.title.partition(TITLE_SEPARATOR)[0]
-    if not _PAST_INCIDENT.search(f"{path.parent.name} {path.name} {title}") or "runbook" in path.name.lower():
+    if not is_of_past_incident(passage):
         return None
+    title = passage.title.partition(TITLE_SEPARATOR)[0]
     found = (_CAUSE.search(part.text) for part in passages_beside(database, shelves, passage))
     cause = next((" ".join(match[1].split()) for match in found if match), "")
     first_sentence = re.split(r"(?<=\.) ", cause)[0][:_MAX_QUOTE_CHARACTERS]

@@ -1,6 +1,6 @@
 """The five checks. Each judges one part of the story, so that one mistake does not fail them all."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from inquest.domain.postmortem import CheckName, CheckResult
 from inquest.postmortem.observed import Observed
@@ -51,7 +51,7 @@ def _same_cause(story: Story) -> _Verdict:
             True, f"Not knowing the reported cause, the investigation found: {found.text}", (*found.evidence,)
         )
     if not story.has_rival:
-        reason = f"The investigation could neither tie this to a change nor rule one out: {found.text}"
+        reason = f"The investigation neither found nor ruled out the reported cause. It got this far: {found.text}"
         return _Verdict(None, reason, (*found.evidence,))
     reason = f"The reported cause is {story.claim_in_words}, but the investigation found: {found.text}"
     return _Verdict(False, reason, (*found.evidence,))
@@ -69,7 +69,7 @@ def _evidence_supports(story: Story) -> _Verdict:
         return _Verdict(None, _NO_FAILURES)
     if testimony.bearing == "suggests":
         # With no rival cause, new failures right after a release are evidence. Beside one, they are coincidence.
-        but = " Only its timing ties it to the failures."
+        but = " That fits the reported cause, and does not prove it."
         return _Verdict(not story.has_rival, testimony.reason + but, (*testimony.evidence,))
     return _Verdict(False, testimony.reason, (*testimony.evidence,))
 
@@ -82,7 +82,7 @@ def _fix_worked(story: Story) -> _Verdict:
         return _Verdict(None, _NO_FAILURES)
     said = story.times.fix.timestamp() if story.times.fix else logged.time if logged else None
     if said is None:
-        return _Verdict(None, "Neither the account nor the logs say when the fix was made.")
+        return _undated_fix(story, observed)
     verdict = _fix_at(said, observed, story.tolerance)
     if logged is None:
         return verdict
@@ -92,6 +92,17 @@ def _fix_worked(story: Story) -> _Verdict:
         verdict = _fix_at(logged.time, observed, story.tolerance)
     also = f" The account puts it at {observed.clock(said)}, and the logs at {observed.clock(logged.time)}."
     return _Verdict(verdict.passed, verdict.reason + also, (*verdict.evidence, observed.landmark(logged)))
+
+
+def _undated_fix(story: Story, observed: Observed) -> _Verdict:
+    """A fix that is said to have brought the recovery was made by then."""
+    if story.times.recovery is None:
+        if len(spells := observed.course.spells) > 1:
+            reason = f"The fix has no time, and the failures came back at {observed.clock(spells[-1].start)}."
+            return _Verdict(None, reason, (observed.first_of(spells[-1]),))
+        return _Verdict(None, "Neither the account nor the logs say when the fix was made.")
+    verdict = _fix_at(story.times.recovery.timestamp(), observed, story.tolerance)
+    return replace(verdict, reason=f"{verdict.reason} The fix is dated by the reported recovery.")
 
 
 def _fix_at(fix: float, observed: Observed, tolerance: float) -> _Verdict:
@@ -104,6 +115,8 @@ def _fix_at(fix: float, observed: Observed, tolerance: float) -> _Verdict:
     if relapse := next((later for later in course.spells if later.start > spell.end), None):
         reason = f"The failures paused at {ended}, but came back at {observed.clock(relapse.start)}, after {when}."
         return _Verdict(False, reason, (observed.first_of(relapse), *evidence))
+    if fix - spell.end > max(_ROUNDING_SECONDS, 3 * course.pause) and not course.is_end_seen:
+        return _Verdict(None, f"The logs end at {observed.clock(course.span.end)}, before {when}.", evidence)
     if fix - spell.end > max(_ROUNDING_SECONDS, 3 * course.pause):
         return _Verdict(False, f"The failures ended at {ended}, {between(spell.end, fix)} before {when}.", evidence)
     if spell.end - fix > 1.5 * tolerance:

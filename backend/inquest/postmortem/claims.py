@@ -16,6 +16,7 @@ class Concept:
 
 
 _SPENT = r"(?:full|fill\w*|exhaust\w*|ran out|run(?:ning)? out|out of|maxed|saturat\w*|leak\w*|limit|starv\w*)"
+_KEY = r"\b(?:token|credential|password|secret|(?:api|access|signing) key)s?\b"
 CONCEPTS = {
     "disk": Concept(
         rf"\bdisks?\b|\binodes?\b|ENOSPC|\bspace\b|(?:volume|partition|storage|filesystem|drive)\b.*{_SPENT}"
@@ -23,7 +24,8 @@ CONCEPTS = {
         r"no space left|ENOSPC|disk.{0,30}(?:full|quota|usage|space)|not enough space|flood.stage",
     ),
     "memory": Concept(
-        r"\bmemory\b|\boom|\bheap\b|\bram\b", r"out.of.memory|\boom|MemoryError|cannot allocate|heap space|\b137\b"
+        r"\bmemory\b|\boom|\bheap\b|\bram\b",
+        r"out.of.memory|\boom|MemoryError|cannot allocate|heap space|(?:code|status)\W+137\b",
     ),
     "connections": Concept(
         rf"\bpool\b|too many (?:connections|clients)|max.connections|connections?\b.*{_SPENT}|{_SPENT}.*connections?",
@@ -32,32 +34,47 @@ CONCEPTS = {
     ),
     "locks": Concept(r"deadlock|\block(?:s|ed|ing)?\b", r"deadlock|lock wait|is locked|obtain lock|lock timeout"),
     "files": Concept(r"file (?:descriptor|handle)|open files|\bfds?\b", r"too many open files|EMFILE"),
+    "queries": Concept(
+        r"\bind(?:ex|exes|ices)\b(?!\w| ?error| out)|slow quer|(?:table|seq\w*|full) scan|\bN\+1\b",
+        r"slow quer|statement timeout|seq\w* scan|query (?:took|timed)|(?<![a-z])index(?![a-z])",
+    ),
     "cpu": Concept(r"\bcpus?\b", r"\bcpu\b"),
     "certificate": Concept(r"\bcert(?:ificate)?s?\b|\btls\b|\bssl\b", r"certificate|x509|CERT_|handshake"),
+    "credentials": Concept(
+        rf"{_KEY}.*(?:expir|revok|rotat|invalid|wrong)|(?:expir|revok|rotat|invalid|wrong).*{_KEY}",
+        r"\b40[13]\b|unauthori[sz]ed|forbidden|authenticat|denied|credential|invalid.{0,12}(?:key|token|sign)|expired",
+    ),
+    "throttling": Concept(r"rate.?limit|throttl|\b429", r"\b429\b|rate.?limit|throttl|too many requests|quota"),
     "dns": Concept(r"\bdns\b|name resolution|resolver", r"\bdns\b|name resolution|not known|no such host|ENOTFOUND"),
     "traffic": Concept(
-        r"traffic|\bd?dos\b|flood|\bbots?\b|scrap(?:er|ing)|crawler|brute.?forc|stuffing|attack|hammer|load spike"
+        r"traffic (?:spik|surg|burst|peak|doubl|tripl)|\bd?dos\b|flood|\bbots?\b|scrap(?:er|ing)|crawler|brute.?forc"
+        r"|(?:spike|surge|burst|much|many|heavy|high|peak)\b.{0,20}\b(?:traffic|load|requests)"
+        r"|stuffing|attack|hammer|load spike"
         r"|\b(?:blocked|banned) .*(?:\bip\b|address|\d+\.\d+\.\d+\.\d+)",
-        r"is flooding|guessing passwords|failed password|invalid (?:user|password|credentials)",
+        r"is flooding|traffic (?:rose|from)|guessing passwords|failed password|invalid (?:user|password|credentials)",
     ),
     "dependency": Concept(
         r"upstream|downstream|provider|vendor|third.party|partner|dependency|gateway|outage|\bdown\b|unreachable"
-        r"|unavailable|offline|tim(?:ed|ing) out|timeouts?|refus\w+|rate.?limit|fail(?:ed)?[ -]?over"
-        r"|network|crashed|died",
+        r"|unavailable|offline|tim(?:ed|ing) out|timeouts?|refus\w+|fail(?:ed)?[ -]?over"
+        r"|network|crashed|died|not (?:respond|answer)|unresponsive|stopped (?:respond|answer|accept)|went away",
         r"refused|unreachable|timed? ?out|ETIMEDOUT|deadline|connection reset|unavailable|bad gateway|\b50[234]\b"
         r"|\b429\b|rate.?limit|(?:not|unable to|failed to) connect|upstream",
     ),
     "release": Concept(
-        r"deploy|releas|roll(?:ed|ing)?(?: \S+){0,3}[ -]?(?:back|out)|\bversion|\bbuild\b|\bshipped|revert"
+        r"deploy|releas|roll(?:ed|ing)?(?: \S+){0,3}[ -]?(?:back|out)|\bversion|\bbuild\b|\bshipped|revert|went back to"
     ),
     "change": Concept(r"\bcommit|\bchange|\bbug|regression|config|migration|\bflag\b|\bPR\b|\bmerge|refactor|typo"),
 }
+_NO_MECHANISMS = {"release", "change", "dependency"}
+_EVERYDAY = {"cpu", "dns", "queries", "credentials", "throttling"}
+"""Healthy records speak of these too."""
 _COMPONENTS = {
     "database": r"database|\bdb\b|postgres|psycopg|\bpg\b|mysql|maria|mongo|sqlite|sqlalchemy|\brds\b|queuepool|:5432",
     "cache": r"cache|redis|memcache|valkey|:6379",
     "queue": r"\bqueue\b|kafka|rabbit|amqp|\bsqs\b|broker|pubsub",
     "payments": r"\bpay|\bcards?\b|\bpsp\b|stripe|adyen|acquirer|\bcharge|\bbank",
     "mail": r"mail|smtp|sendgrid",
+    "sms": r"\bsms\b|twilio|vonage",
     "search": r"elastic|opensearch|solr",
     "objects": r"\bs3\b|bucket|object stor|\bgcs\b|minio",
     "edge": r"\bcdn\b|cloudflare|fastly|load.?balancer|\b[ae]lb\b",
@@ -69,6 +86,10 @@ _RELEASE = re.compile(
     re.IGNORECASE,
 )
 _PROPER = re.compile(r"\b\d{1,3}(?:\.\d{1,3}){3}\b|\b[a-z][\w-]*(?:\.[a-z][\w-]*)+\b|\b[a-z]+(?:-[a-z]+)*-\d+\b", re.I)
+_FAILING_PARTY = re.compile(
+    r"(?i)(?:([a-z]+) )?([a-z]{3,})(?:['’]s)?(?: (?:service|api|provider|vendor|gateway|server|backend|cluster))?"
+    r"(?= (?:(?:was|were|went|is|being) (?:down|unavailable|unreachable|offline|timing)|had an outage|timed|outage))"
+)
 _GENERAL = stems(
     """
     bad broken faulty buggy new latest recent earlier previous old afternoon morning evening night error errors fail
@@ -77,6 +98,8 @@ _GENERAL = stems(
     partner external dependency unavailable unreachable deploy deployment deployed release released version rollout
     rolled rollback back revert reverted shipped pushed change changed commit bug regression introduced caused cause
     root around about right minutes side end their timing timed timeout timeouts threw throwing returned returning
+    config configuration setting settings someone somebody something wrong did went made too got
+    backend gateway cluster network main
     january february march april june july august september october november december warning warnings exception
     """
 )
@@ -94,17 +117,23 @@ class Claim:
     @cached_property
     def mechanisms(self) -> set[str]:
         """The concepts that leave a sign of their own in logs."""
-        return self.concepts - {"release", "change", "dependency"}
+        return self.concepts - _NO_MECHANISMS
 
     @cached_property
     def releases(self) -> list[str]:
         """Those that are blamed. In "rolled back to 2.8.0" it is the good one that is named."""
         blamed = re.sub(r"(?i)((?:back|revert\w*|downgrad\w+).*?)\bto (?:release |version )?\S+", r"\1", self.text)
+        blamed = re.sub(r"(?i)\b(?:at|from|since|around|until) \d\d?\.\d\d\b(?!\.\d)", "", blamed)
         return _RELEASE.findall(blamed)
 
     @cached_property
     def words(self) -> set[str]:
         return stems(_RELEASE.sub("", self.text)) - _GENERAL
+
+    @cached_property
+    def commits(self) -> list[str]:
+        """Those that are blamed as commits, and not as the name of a release."""
+        return re.findall(r"(?i)\bcommit ([0-9a-f]{7,40})\b", self.text)
 
     def shared_with(self, text: str) -> float:
         """How much of the claim the text shows: 0 for nothing, or for another thing of the same kind."""
@@ -123,11 +152,18 @@ class Claim:
         if self.mechanisms:
             # A full disk's error seldom says whose disk it is, so only a name of the same sort speaks against it.
             return bool(components and _components(text) and not components & _components(text))
-        return bool(hosts or (components and not components & _components(text)))
+        if hosts or components:
+            return bool(hosts) or not components & _components(text)
+        party = stems(" ".join(word for words in _FAILING_PARTY.findall(self.text) for word in words)) - _GENERAL
+        return bool(party) and not any(name in text.lower() for name in party)
 
     @staticmethod
     def shows(concept: str, text: str) -> bool:
         return re.search(CONCEPTS[concept].shown, text, re.IGNORECASE) is not None
+
+
+def mechanisms_shown(text: str) -> set[str]:
+    return {name for name in CONCEPTS.keys() - _NO_MECHANISMS - _EVERYDAY if Claim.shows(name, text)}
 
 
 def is_same_release(one: str, other: str) -> bool:

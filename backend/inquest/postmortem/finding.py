@@ -1,18 +1,22 @@
 """The cause that was found without the reporter's help."""
 
+import re
 from contextlib import suppress
 from dataclasses import dataclass, field
 
 from inquest.domain.errors import InquestError
 from inquest.domain.postmortem import Statement
-from inquest.domain.report import Report
+from inquest.domain.report import Report, RootCause
 from inquest.postmortem.claims import Claim, is_same_release
 from inquest.postmortem.dossier import Dossier
-from inquest.postmortem.landmarks import Landmark, release_at
-from inquest.postmortem.observed import Observed
+from inquest.postmortem.landmarks import Landmark, find_precursors, release_at
+from inquest.postmortem.observed import Observed, headline_of
+from inquest.postmortem.wording import quoted
 from inquest.tools.repository import repository
 from inquest.tools.workspace import Workspace
 
+_MAX_DIFF = 20_000
+_CLOCK_SLACK_SECONDS = 60
 _PROMPT_SECONDS = 20 * 60
 _WITHDRAWAL_SECONDS = 5 * 60
 
@@ -26,6 +30,9 @@ class Finding:
     """All that it rests on, to compare a claim with."""
     releases: list[str] = field(default_factory=list)
     """The names of the change that is to blame: its commit, and the release that brought it."""
+    commit: str | None = None
+    is_conclusive: bool = True
+    """False when it is only what was new, with nothing to show why."""
 
     @property
     def evidence(self) -> list[str]:
@@ -34,12 +41,14 @@ class Finding:
     def agrees_with(self, claim: Claim) -> bool:
         if not all(claim.shows(name, self.text) for name in claim.mechanisms):
             return False
+        if claim.commits and self.commit:
+            return any(self.commit.startswith(said.lower()) for said in claim.commits)
         # A version cannot be compared with a commit that no tag or log line links to one.
         is_comparable = any("." in found for found in self.releases) or any("." not in said for said in claim.releases)
-        if claim.releases and is_comparable:
+        if claim.releases and is_comparable and self.releases:
             return any(is_same_release(said, found) for said in claim.releases for found in self.releases)
         if "release" in claim.concepts or ("change" in claim.concepts and not claim.words):
-            return bool(self.releases or claim.mechanisms)
+            return bool(self.releases or claim.mechanisms or (self.kind == "change" and not claim.releases))
         if claim.concepts == {"dependency"} and self.kind == "dependency":
             return not claim.names_another_than(self.text)
         is_other_kind = claim.concepts == {"dependency"} and not claim.shows("dependency", self.text)
@@ -49,57 +58,96 @@ class Finding:
 def independent_finding(
     workspace: Workspace, report: Report, observed: Observed | None, dossier: Dossier
 ) -> Finding | None:
-    cause, bracket = report.root_cause, _bracketing_release(observed) if observed else None
-    if cause is None and bracket is None:
-        return None
-    finding = Finding(cause.kind if cause else "change", _chain(report, dossier), "")
-    if cause:
-        quotes = [item.quote for item in report.evidence if item.id in cause.evidence]
-        finding.text = "\n".join([cause.summary, *cause.subjects.values(), *cause.files, *quotes])
-    if cause and cause.commit:
-        finding.releases = [cause.commit, *_first_tag_with(workspace, cause.commit)]
-        running = release_at(observed.landmarks, observed.course.start) if observed else None
-        finding.releases += [running.release] if running and running.release else []
-    if observed and bracket:
-        finding.releases.append(bracket[0].release or "")
-        finding.statements.insert(0 if cause else len(finding.statements), _bracket_in_words(observed, *bracket))
+    """The blind investigation's cause, with what the whole course of the incident adds. Neither knows the claim."""
+    finding = _investigated(workspace, report, dossier)
+    if observed is None:
+        return finding
+    if finding and finding.is_conclusive and not finding.commit:
         finding.text += f"\n{observed.first_record.raw[:4000]}"
+    if finding and finding.commit and (running := release_at(observed.landmarks, observed.course.start)):
+        finding.releases.append(running.release or "")
+    if bracket := _bracketing_release(observed) or _bracketing_act(observed):
+        finding = finding or Finding("change", [], "")
+        finding.statements.insert(0 if finding.commit else len(finding.statements), _in_words(observed, *bracket))
+        finding.releases += filter(None, [bracket[0].release])
+        finding.text += f"\n{bracket[0].record.message}\n{observed.first_record.raw[:4000]}"
+        finding.kind, finding.is_conclusive = "change", True
+    elif finding and not finding.commit:
+        for mark in find_precursors(observed.history, observed.course):
+            text = f"Just before the failures, at {observed.clock(mark.time)}: {quoted(headline_of(mark.record))}."
+            cited = observed.dossier.record(mark.record, "Logged for the first time just before the failures.")
+            finding.statements.insert(0, Statement(text=text, evidence=[cited]))
+            finding.text += f"\n{mark.record.raw[:4000]}"
     return finding
 
 
-def _chain(report: Report, dossier: Dossier) -> list[Statement]:
-    """Without a cause, an investigation's narrative only repeats the symptoms."""
-    if report.root_cause is None:
-        return []
+def _investigated(workspace: Workspace, report: Report, dossier: Dossier) -> Finding | None:
+    cause = report.root_cause
+    if cause is None:
+        new = [h for h in report.hypotheses if h.verdict == "supported" and h.pattern and h.origin != "health"]
+        statements = [Statement(text=h.claim, evidence=dossier.adopt(h.evidence[:2])) for h in new[:1]]
+        return Finding("other", statements, new[0].claim, is_conclusive=False) if new else None
+    quotes = [item.quote for item in report.evidence if item.id in cause.evidence]
+    text = "\n".join([cause.summary, *cause.subjects.values(), *cause.files, *quotes])
+    finding = Finding(cause.kind, _chain(report, cause, dossier), text, commit=cause.commit)
+    if cause.commit:
+        finding.releases = [cause.commit]
+        with suppress(InquestError):
+            git = repository(workspace)
+            finding.releases += git.text("tag", "--contains", cause.commit, "--sort=creatordate").split()[:1]
+            change = git.text("show", "--format=%B", "--unified=0", "--no-ext-diff", "--no-textconv", cause.commit)
+            finding.text += re.sub(r"(?m)^(?:diff|index|new file) .*", "", change[:_MAX_DIFF])
+    return finding
+
+
+def _chain(report: Report, cause: RootCause, dossier: Dossier) -> list[Statement]:
     known = {hypothesis.id: hypothesis for hypothesis in report.hypotheses}
-    supporting = set(report.root_cause.evidence)
-    chain, link = [], known.get(report.root_cause.hypothesis or "")
+    chain, link = [], known.get(cause.hypothesis or "")
     while link:
         chain.append(link)
         link = known.get(link.parent or "")
+    if len(chain) > 2 and chain[0].origin == "lab":
+        del chain[1:-1]  # The experiment's result replaces the reasoning that led to it.
     return [
-        Statement(text=link.claim, evidence=dossier.adopt([name for name in link.evidence if name in supporting][:3]))
+        Statement(text=link.claim, evidence=dossier.adopt([e for e in link.evidence if e in cause.evidence][:3]))
         for link in reversed(chain)
-    ]
+    ] or [Statement(text=cause.summary, evidence=dossier.adopt(cause.evidence[:3]))]
 
 
 def _bracketing_release(observed: Observed) -> tuple[Landmark, Landmark] | None:
     """A release that merely came first is only a suspect. One whose withdrawal also ended the failures is not."""
-    course = observed.course
-    arrival, end = release_at(observed.landmarks, course.start), course.spells[0].end
-    if not arrival or not course.is_start_seen or course.start - arrival.time > _PROMPT_SECONDS:
-        return None
-    if len(course.spells) > 1 or not course.is_end_seen:
-        return None
-    for mark in observed.landmarks:
-        is_near = -_WITHDRAWAL_SECONDS <= mark.time - end <= max(_WITHDRAWAL_SECONDS / 2, 3 * course.pause)
-        if (
-            mark.time > course.start
-            and is_near
-            and (mark.acts & {"rollback", "deploy"} or _names_another(mark, arrival, observed))
-        ):
-            return arrival, mark
+    arrival = release_at(observed.landmarks, observed.course.start)
+    if arrival and _is_at_start(arrival, observed):
+        for mark in _at_end(observed):
+            if mark.acts & {"rollback", "deploy"} or _names_another(mark, arrival, observed):
+                return arrival, mark
     return None
+
+
+def _bracketing_act(observed: Observed) -> tuple[Landmark, Landmark] | None:
+    """The same for a change that has no version: a flag, a setting, a migration, a deploy with no name."""
+    for arrival in reversed(observed.landmarks):
+        if (acts := arrival.acts & {"setting", "migration", "deploy"}) and _is_at_start(arrival, observed):
+            for mark in _at_end(observed):
+                if mark.acts & (acts | {"rollback"}):
+                    return arrival, mark
+    return None
+
+
+def _is_at_start(mark: Landmark, observed: Observed) -> bool:
+    course = observed.course
+    return course.is_start_seen and -_CLOCK_SLACK_SECONDS <= course.start - mark.time <= _PROMPT_SECONDS
+
+
+def _at_end(observed: Observed) -> list[Landmark]:
+    """The acts with which the first spell of failures ended."""
+    course = observed.course
+    if not course.is_end_seen and len(course.spells) == 1:
+        return []
+    end = course.spells[0].end
+    earliest = max(end - _WITHDRAWAL_SECONDS, course.start + _CLOCK_SLACK_SECONDS)
+    latest = end + max(_WITHDRAWAL_SECONDS / 2, 3 * course.pause)
+    return [mark for mark in observed.landmarks if earliest < mark.time <= latest]
 
 
 def _names_another(mark: Landmark, arrival: Landmark, observed: Observed) -> bool:
@@ -107,16 +155,12 @@ def _names_another(mark: Landmark, arrival: Landmark, observed: Observed) -> boo
     return any(name in mark.record.raw for name in others)
 
 
-def _bracket_in_words(observed: Observed, arrival: Landmark, withdrawal: Landmark) -> Statement:
+def _in_words(observed: Observed, arrival: Landmark, withdrawal: Landmark) -> Statement:
     course = observed.course
+    what = f"Release {arrival.release}" if arrival.release else f"The change {quoted(headline_of(arrival.record))}"
+    ended = "ended" if len(course.spells) == 1 else "paused"
     return Statement(
-        text=f"Release {arrival.release} arrived at {observed.clock(arrival.time)}; the failures began at"
-        f" {observed.clock(course.start)}, and ended when it was replaced at {observed.clock(withdrawal.time)}.",
+        text=f"{what} arrived at {observed.clock(arrival.time)}; the failures began at"
+        f" {observed.clock(course.start)}, and {ended} when it was replaced at {observed.clock(withdrawal.time)}.",
         evidence=[observed.landmark(arrival), observed.landmark(withdrawal), observed.tally(course.main)],
     )
-
-
-def _first_tag_with(workspace: Workspace, commit: str) -> list[str]:
-    with suppress(InquestError):
-        return repository(workspace).text("tag", "--contains", commit, "--sort=creatordate").split()[:1]
-    return []

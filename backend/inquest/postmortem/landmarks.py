@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from inquest.analysis.course import Course, History
 from inquest.analysis.logs.releases import find_releases
 from inquest.domain.logs import LogRecord
+from inquest.postmortem.claims import mechanisms_shown
 
 _ACTS = {
     "rollback": r"roll(?:ed|ing)?(?: \S+){0,3}[ _-]?back|revert|rollout undo",
@@ -14,10 +15,12 @@ _ACTS = {
     "failover": r"fail(?:ed|ing)?[ _-]?over|switch(?:ed|ing)|promot",
     "clean-up": r"\bfree[d ]|clean|clear|delet|remov|prun|purg|truncat|vacuum",
     "capacity": r"scal(?:ed|ing)|resiz|expand|extend|\bgrew\b",
-    "setting": r"reload|config\w* (?:chang|updat|appl)|\bflag\b|disabl|renew",
+    "setting": r"reload|config\w* (?:chang|updat|appl)|\bflag\b|disabl|enabled|renew|\bset to\b",
+    "migration": r"migrat",
     "block": r"\bblock(?:ed|ing)\b|\bbann?ed\b",
 }
 _RARE = 12
+_PRECURSOR_SECONDS, _MOST_PRECURSORS = 180, 2
 _BEFORE_SECONDS, _AFTER_SECONDS = 3600, 2 * 3600
 _CLOCK_SLACK_SECONDS = 120
 
@@ -39,6 +42,19 @@ def find_landmarks(history: History, course: Course) -> list[Landmark]:
     """Those around the incident, in time order, and every release's first appearance."""
     found = {(mark.record.source, mark.record.line): mark for mark in (*_acts(history, course), *_releases(history))}
     return sorted(found.values(), key=lambda mark: mark.time)
+
+
+def find_precursors(history: History, course: Course) -> list[Landmark]:
+    """Signs of trouble that show for the first time just before the failures, such as a process being killed."""
+    own = {int(signal.rows[0]) for signal in course.signals}
+    marks = []
+    for group in history.groups if course.is_start_seen else ():
+        time, row = float(group.times[0]), int(group.rows[0])
+        if -_PRECURSOR_SECONDS <= time - course.start <= 1 and row not in own and not group.template.family.label:
+            record = history.index.record(row)
+            if group.template.gravity == 2 or mechanisms_shown(record.message[:300]):
+                marks.append(Landmark(time, record, frozenset()))
+    return sorted(marks, key=lambda mark: mark.time)[:_MOST_PRECURSORS]
 
 
 def release_at(landmarks: list[Landmark], moment: float) -> Landmark | None:

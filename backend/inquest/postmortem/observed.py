@@ -31,7 +31,10 @@ class Observed:
 
     @cached_property
     def first_record(self) -> LogRecord:
-        return self.history.index.record(int(self.course.main.during(self.course.start, self.course.end)[0]))
+        """The first of the most telling kind of failure: an access line says less than the error behind it."""
+        course = self.course
+        signal = next((signal for signal in course.signals if not self._is_access_line(signal)), course.main)
+        return self.history.index.record(int(signal.during(course.start, course.end)[0]))
 
     def clock(self, seconds: float) -> str:
         return clock(seconds, self.course.start)
@@ -45,7 +48,7 @@ class Observed:
         return self.dossier.record(self.history.index.record(self.course.edges(spell)[1]), claim)
 
     def landmark(self, mark: Landmark) -> str:
-        claim = f"Release {mark.release} first appears." if mark.release else "An action, as it was logged."
+        claim = f"Release {mark.release} first appears." if mark.release else f"The action at {self.clock(mark.time)}."
         return self.dossier.record(mark.record, claim)
 
     def tally(self, kind: Signal | Group) -> str:
@@ -54,9 +57,10 @@ class Observed:
         before, until = np.searchsorted(kind.times, course.start), np.searchsorted(kind.times, course.end, "right")
         text = kind.text if isinstance(kind, Signal) else kind.template.text
         line = (
-            f"{shortened(text)} | {before:,} from {format_time(at(kind.span.start))}"
-            f" | {until - before:,} from {format_time(at(course.start))} to {format_time(at(course.end))}"
-            f" | {len(kind.times) - until:,} from then to {format_time(at(kind.span.end))}"
+            f"{shortened(text)}\n"
+            f"before: {before:,} since {format_time(at(kind.span.start))}\n"
+            f"during: {until - before:,} from {format_time(at(course.start))} to {format_time(at(course.end))}\n"
+            f"after:  {len(kind.times) - until:,} until {format_time(at(kind.span.end))}"
         )
         template = self.history.index.record(int(kind.rows[0])).template
         return self.dossier.count(line, "Counted before, during and after the incident.", template)

@@ -1,5 +1,6 @@
 """What is still not known, and what is still to be done."""
 
+import re
 from collections.abc import Iterator
 
 from inquest.domain.postmortem import Answer, CheckName, CheckResult, Unknown
@@ -12,7 +13,16 @@ _PREVENTION = {
     "connections": "Alert on the pool's use before it is exhausted, and find what holds the connections.",
     "dependency": "Decide how the service should behave while this dependency fails (time-out, fallback), and test it.",
     "traffic": "Limit the rate of requests for each client.",
-    "change": "Gate each rollout on the error rate of its first instances, so that such a release is stopped early.",
+    "certificate": "Renew certificates automatically, and alert weeks before one expires.",
+    "credentials": "Record when each credential expires, and alert well before it does.",
+    "throttling": "Keep the rate of calls below the limit, and back off when it is reached.",
+    "queries": "Check the plans of the busiest queries against production-sized data before a schema change.",
+    "change": "Gate each rollout on the errors and latency of its first instances, so that such a change stops early.",
+}
+_MISSING_DATA = {
+    "customers|users": ("the failed requests, counted by customer", "Count the customers whose requests failed."),
+    "revenue|money|cost": ("the value of the orders that failed", "Work out the loss from the failed requests."),
+    "alert|pag|notic|detect": ("the alert's or the pager's history", "Review the alerts of that day."),
 }
 _SLOW_RESPONSE_SECONDS = 15 * 60
 
@@ -21,11 +31,7 @@ def open_points(
     story: Story, checks: dict[CheckName, CheckResult], answers: list[Answer]
 ) -> tuple[list[Unknown], list[str]]:
     points = [*_about_cause(story, checks), *_about_recovery(story, checks), *_about_data(story)]
-    points += [
-        (Unknown(what=f"The answer to “{answer.question}”", needs="a source that records it"), None)
-        for answer in answers
-        if not answer.statements
-    ]
+    points += [_about_question(answer.question) for answer in answers if not answer.statements]
     actions = [*_prevention(story), *(action for _, action in points if action)]
     return [unknown for unknown, _ in points if unknown], list(dict.fromkeys(actions))
 
@@ -33,17 +39,25 @@ def open_points(
 _Point = tuple[Unknown | None, str | None]
 
 
+def _about_question(question: str) -> _Point:
+    needs, action = next(
+        (missing for topic, missing in _MISSING_DATA.items() if re.search(topic, question, re.IGNORECASE)),
+        ("a source that records it", None),
+    )
+    return Unknown(what=f"The answer to “{question}”", needs=needs), action
+
+
 def _about_cause(story: Story, checks: dict[CheckName, CheckResult]) -> Iterator[_Point]:
-    finding, cause = story.finding, story.report.root_cause
-    if finding is None:
+    finding = story.finding
+    if finding is None or not finding.is_conclusive:
         needs = "the repository, and logs, metrics or traces from before and during the incident"
         if story.observed:
             needs = "the failing service's errors with their stack traces, and its repository"
-        yield Unknown(what="What caused it", needs=needs), "Establish the cause; the data at hand do not."
-    elif finding.kind == "change" and not (cause and cause.commit):
+        yield Unknown(what="What set it off", needs=needs), "Establish what set it off; the data at hand do not."
+    elif finding.releases and not finding.commit:
         unknown = Unknown(what="Which change in the release is at fault", needs="the repository, and a reproduction")
         yield unknown, "Find the faulty change before the release goes out again."
-    elif finding.kind == "dependency":
+    elif finding.kind == "dependency" and not (story.agrees and story.claim and story.claim.mechanisms):
         unknown = Unknown(what="Why the dependency failed", needs="its own logs, or its owner's incident report")
         yield unknown, "Ask the dependency's owner for their account of the outage."
     elif finding.kind == "resource" and not finding.releases:
@@ -90,11 +104,15 @@ def _prevention(story: Story) -> Iterator[str]:
         yield f"Make sure that commit {cause.commit[:8]} is mended, with a test, before it ships again{ready}."
     if finding:
         kinds = [
+            *sorted(story.claim.mechanisms if story.claim and story.agrees else ()),
             cause.subjects.get("resource") if cause else None,
             "change" if finding.releases else None,
             finding.kind,
         ]
         yield from [_PREVENTION[kind] for kind in kinds if kind in _PREVENTION][:1]
-    if observed and (course := observed.course).spells[0].end - course.start > _SLOW_RESPONSE_SECONDS:
-        lasted = between(course.start, course.spells[0].end)
-        yield f"Check that these failures page someone within minutes; they went on for {lasted}."
+    if observed:
+        start, noticed = observed.course.start, story.times.noticed
+        until = noticed.timestamp() if noticed else observed.course.spells[0].end
+        if until - start > _SLOW_RESPONSE_SECONDS:
+            state = "by the account they went unnoticed" if noticed else "they went on"
+            yield f"Make sure that such failures page someone within minutes; {state} for {between(start, until)}."

@@ -7,7 +7,7 @@ import numpy as np
 
 from inquest.analysis.logs.groups import Group
 from inquest.analysis.spells import find_spells
-from inquest.postmortem.claims import Claim, is_same_release
+from inquest.postmortem.claims import Claim, is_same_release, mechanisms_shown
 from inquest.postmortem.landmarks import Landmark, release_at
 from inquest.postmortem.observed import Observed, headline_of
 from inquest.postmortem.wording import between, counted, quoted
@@ -31,28 +31,57 @@ class Testimony:
 def question(claim: Claim, observed: Observed) -> Testimony:
     if claim.releases or ("release" in claim.concepts and not claim.mechanisms):
         return _about_release(claim, observed)
-    return _about_records(claim, observed)
+    testimony = _about_records(claim, observed)
+    if testimony.bearing == "silent" and "change" in claim.concepts and not (claim.words or claim.mechanisms):
+        return _about_release(claim, observed)
+    return testimony
+
+
+def _silent(reason: str, observed: Observed) -> Testimony:
+    """An absence has no quote, so this one shows what the logs hold in its place."""
+    instead = f"What sets in is {quoted(headline_of(observed.first_record))}."
+    evidence = [observed.first_of(observed.course.spells[0]), observed.tally(observed.course.main)]
+    return Testimony("silent", f"{reason} {instead}", evidence)
 
 
 def _about_release(claim: Claim, observed: Observed) -> Testimony:
     start = observed.course.start
     running = release_at(observed.landmarks, start)
     named = [m for m in observed.landmarks if any(is_same_release(m.release or "?", name) for name in claim.releases)]
-    deploys = [m for m in observed.landmarks if "deploy" in m.acts and m.time <= start + _CLOCK_SLACK_SECONDS]
+    acts = {"deploy"} if "release" in claim.concepts else {"deploy", "setting", "migration"}
+    deploys = [m for m in observed.landmarks if m.acts & acts and m.time <= start + _CLOCK_SLACK_SECONDS]
     mark = named[0] if named else None if claim.releases else next(reversed(deploys), None)
     if mark is None:
         which = f"release {claim.releases[0]}" if claim.releases else "a deploy before the failures"
         if running and claim.releases:
             reason = f"The logs never show {which}; release {running.release} was running when the failures began."
-            return Testimony("silent", reason, [observed.landmark(running)])
-        return Testimony("silent", f"The logs never show {which}.")
+            if "." in claim.releases[0] and "." in (running.release or ""):
+                return Testimony("contradicts", reason, [observed.landmark(running)])
+            return _about_arrival(running, observed)  # The logs may know the release by its commit, or the reverse.
+        if deploys:
+            return _about_arrival(deploys[-1], observed)
+        return _without_deploys(which, observed)
     return _about_arrival(mark, observed)
+
+
+def _without_deploys(which: str, observed: Observed) -> Testimony:
+    """Many logs record no deploy. An exception that no outside fault explains is still what a bad one looks like."""
+    testimony, course, record = (
+        _silent(f"The logs never show {which}.", observed),
+        observed.course,
+        observed.first_record,
+    )
+    headline, is_new = headline_of(record), course.is_start_seen and course.main.times[0] >= course.start
+    if record.stack and is_new and not (mechanisms_shown(headline) or Claim.shows("dependency", headline)):
+        reason = f"The logs record no deploys, but {quoted(headline)} is a new fault in the code, as a release brings."
+        return Testimony("suggests", reason, testimony.evidence)
+    return testimony
 
 
 def _about_arrival(mark: Landmark, observed: Observed) -> Testimony:
     course = observed.course
     evidence = [observed.landmark(mark), observed.first_of(course.spells[0])]
-    name = f"Release {mark.release}" if mark.release else "A deploy"
+    name = f"Release {mark.release}" if mark.release else quoted(headline_of(mark.record))
     when = f"{name} first shows at {observed.clock(mark.time)}, {between(mark.time, course.start)}"
     if mark.time > course.start + _CLOCK_SLACK_SECONDS:
         return Testimony("contradicts", f"{when} after the failures began.", evidence)
@@ -70,7 +99,7 @@ def _about_records(claim: Claim, observed: Observed) -> Testimony:
     scored = [(_fit(claim, group, observed), group) for group in groups[:_MOST_KINDS]]
     best = max((score for score, _ in scored), default=0)
     if best < 1:
-        return Testimony("silent", f"None of the {counted(len(observed.history.index), 'log record')} shows it.")
+        return _silent(f"None of the {counted(len(observed.history.index), 'log record')} shows it.", observed)
     fitting = [group for score, group in scored if score >= max(1, best - 0.5)]
     with_trouble = [(group, row) for group in fitting if (row := _first_with_trouble(group, observed)) is not None]
     index, course = observed.history.index, observed.course

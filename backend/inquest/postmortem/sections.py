@@ -7,7 +7,7 @@ from inquest.domain.postmortem import CheckName, CheckResult, Moment, Statement
 from inquest.postmortem.landmarks import Landmark
 from inquest.postmortem.observed import Observed, headline_of
 from inquest.postmortem.story import Story
-from inquest.postmortem.wording import at, between, clock, quoted, shortened
+from inquest.postmortem.wording import at, between, quoted, shortened
 
 _LANDMARKS_TOLD = 8
 _LEAD_UP_SECONDS = 3600
@@ -22,14 +22,20 @@ class Sections:
     def service(self) -> str | None:
         story, cause = self.story, self.story.report.root_cause
         logged = story.observed.first_record.service if story.observed else None
-        return story.account.subject or logged or (cause.service if cause else None)
+        groups = story.observed.history.groups if story.observed else []
+        named = (story.account.subject or "").lower()
+        known = next((group.service for group in groups if (group.service or "?").lower() == named), None)
+        return known or story.account.subject or logged or (cause.service if cause else None)
+
+    @property
+    def _is_slowdown(self) -> bool:
+        course = self.story.observed.course if self.story.observed else None
+        return bool(course and (course.main.kind == "slow" or "slow" in course.main.text) and course.main.gravity < 2)
 
     def title(self) -> str:
         observed, reported = self.story.observed, self.story.times.start
         began = at(observed.course.start) if observed else reported
-        trouble = (
-            "slowdown" if observed and observed.course.main.kind == "slow" else "failures" if observed else "incident"
-        )
+        trouble = "slowdown" if self._is_slowdown else "failures" if observed else "incident"
         what = f"{self.service} {trouble}" if self.service else trouble.capitalize()
         return shortened(what, 60) + (f" on {began.day} {began:%B %Y}" if began else "")
 
@@ -47,7 +53,12 @@ class Sections:
         if story.claim and not story.agrees:
             told += self._doubted_cause()
         if story.account.fix:
-            told += [self._reported("The fix", story.account.fix), *self._reason("fix_worked")]
+            check = self.checks["fix_worked"]
+            worked = [Statement(text="The failures ended with it, and stayed away.", evidence=check.evidence)]
+            told += [
+                self._reported("The fix", story.account.fix),
+                *(worked if check.passed else self._reason(check.name)),
+            ]
         return told
 
     def impact(self) -> list[Statement]:
@@ -75,7 +86,13 @@ class Sections:
         if story.claim:
             told.append(Statement(text=f"The reported cause is {story.claim_in_words}.", reported=True))
         if story.finding and story.agrees:
-            return [*told, Statement(text="The two agree.", evidence=story.finding.statements[-1].evidence)]
+            return [
+                *told,
+                Statement(
+                    text="What was found without knowing that agrees with it.",
+                    evidence=story.finding.statements[-1].evidence,
+                ),
+            ]
         return told + self._reason("evidence_supports")
 
     def resolution(self) -> list[Statement]:
@@ -94,7 +111,7 @@ class Sections:
         observed = self.story.observed
         if observed and re.search(r"(?i)how long (?:did it|was|were)|when did it (?:start|begin|end)", question):
             return [self._extent(observed)]
-        if observed and re.search(r"(?i)how many (?:\w+ )?(?:requests|errors|failures|calls)", question):
+        if observed and re.search(r"(?i)how many (?:\w+ )?(?:requests|errors|failures|calls)|impact", question):
             return observed.impact()
         return self._reason("fix_worked") if re.search(r"(?i)(?:fix|rollback|restart).*(?:work|help)", question) else []
 
@@ -115,13 +132,14 @@ class Sections:
 
     def _extent(self, observed: Observed) -> Statement:
         course = observed.course
-        trouble = "was slow" if course.main.kind == "slow" else "was failing"
-        start = f"{'' if course.is_start_seen else 'at least '}{clock(course.start)}"
+        trouble = "slowed down" if self._is_slowdown else "failed"
+        start = f"{'' if course.is_start_seen else 'at least '}{observed.clock(course.start)}"
         end = f"{'' if course.is_end_seen else 'at least '}{observed.clock(course.end)}"
+        day = f"{at(course.start).day} {at(course.start):%B %Y}"
         spells = f", in {len(course.spells)} spells" if len(course.spells) > 1 else ""
         length = f"for {between(course.start, course.end)}{spells}"
         return Statement(
-            text=f"{self.service or 'The service'} {trouble} {length}, from {start} to {end}.",
+            text=f"On {day}, {self.service or 'the service'} {trouble} {length}, from {start} to {end}.",
             evidence=[observed.first_of(course.spells[0]), observed.last_of(course.spells[-1])],
         )
 

@@ -1,5 +1,6 @@
 """The two stories side by side: what the reporter says, and what was found without them."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,6 +13,8 @@ from inquest.postmortem.landmarks import Landmark, acts_in
 from inquest.postmortem.observed import Observed
 from inquest.postmortem.questioning import Testimony, question
 from inquest.postmortem.wording import quoted
+
+_WITHDRAWS = re.compile(r"(?i)back|revert|undid|downgrad|pulled")
 
 
 @dataclass
@@ -29,7 +32,9 @@ class Story:
     def claim(self) -> Claim | None:
         """Whoever rolls a release back, or frees a disk, blames it without saying so."""
         for text in (self.account.cause, self.account.fix, self.account.symptom):
-            claim = Claim(text)
+            # A release that is shipped as the fix is not the one to blame.
+            is_forward = text == self.account.fix and not _WITHDRAWS.search(text)
+            claim = Claim(re.sub(r"\bv?\d+\.\d+\.\d+\b", "", text) if is_forward else text)
             is_telling = claim.concepts if text == self.account.fix else claim.mechanisms
             if text and (text == self.account.cause or is_telling):
                 return claim
@@ -37,8 +42,9 @@ class Story:
 
     @property
     def claim_in_words(self) -> str:
-        text = self.claim.text if self.claim else ""
-        return quoted(text) if text == self.account.cause else f"implied by {quoted(text)}"
+        if self.claim is None or self.account.cause:
+            return quoted(self.account.cause)
+        return f"release {self.claim.releases[0]}" if self.claim.releases else f"implied by {quoted(self.claim.text)}"
 
     @cached_property
     def testimony(self) -> Testimony | None:
@@ -57,9 +63,11 @@ class Story:
         claim, finding = self.claim, self.finding
         if claim is None or finding is None or self.agrees:
             return False
+        if not finding.is_conclusive:
+            return bool(self.testimony and self.testimony.bearing == "contradicts")
         blames_a_change = claim.concepts & {"release", "change"} and not claim.mechanisms
         is_deeper = blames_a_change and finding.kind in ("other", "resource") and not finding.releases
-        return not (is_deeper and self.testimony and self.testimony.bearing == "suggests")
+        return not is_deeper or bool(self.testimony and self.testimony.bearing == "contradicts")
 
     @cached_property
     def logged_fix(self) -> Landmark | None:

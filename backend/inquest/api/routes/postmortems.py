@@ -77,10 +77,10 @@ def get_postmortem(_: Viewer, context: Ctx, investigation_id: str) -> Postmortem
 
 @router.get("/{investigation_id}/document")
 def get_postmortem_document(_: Viewer, context: Ctx, investigation_id: str) -> PostmortemDocument:
-    """Its Markdown below the title, parsed."""
+    """Its Markdown below the title and the status, parsed."""
     from inquest.postmortem.blocks import blocks_of
 
-    return PostmortemDocument(blocks=blocks_of(postmortems.get(context, investigation_id).markdown)[1:])
+    return PostmortemDocument(blocks=blocks_of(postmortems.get(context, investigation_id).markdown)[2:])
 
 
 @router.put("/{investigation_id}")

@@ -103,9 +103,9 @@ class Bot:
         with self._context.database.read() as session:
             cursor = session.get(ChatCursorRow, (self._platform.name, channel))
         read_until = cursor.read_until if cursor else now()
-        for sent, message in sorted(self._platform.messages_since(channel, read_until - _OVERLAP), key=lambda m: m[0]):
+        for message in sorted(self._platform.messages_since(channel, read_until - _OVERLAP), key=lambda m: m.sent):
             self.receive(message)
-            read_until = max(read_until, sent)
+            read_until = max(read_until, message.sent)
         if cursor is None or read_until > cursor.read_until:
             with self._context.database.write() as session:
                 session.merge(ChatCursorRow(platform=self._platform.name, channel=channel, read_until=read_until))
@@ -116,7 +116,8 @@ class Bot:
             return [Message.model_validate(m) for m in session.scalars(query.order_by(ChatMessageRow.received_at))]
 
     def _is_thread_waiting(self, message: Message) -> bool:
-        return any((known.channel, known.thread) == (message.channel, message.thread) for known in self._waiting())
+        earlier = {(known.channel, known.thread) for known in self._waiting() if known.sent <= message.sent}
+        return (message.channel, message.thread) in earlier
 
     def _is_due(self, what: str) -> bool:
         return time.monotonic() >= self._retry_at.get(what, 0)

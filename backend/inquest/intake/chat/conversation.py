@@ -16,6 +16,9 @@ from inquest.store.tables.chat import ChatThreadRow
 _ASKS_FOR_POSTMORTEM = re.compile(
     r"(?i)^\W*(?:[\w']+,? ){0,7}?(?:post[ -]?mortem|incident report|write-?up)\b(?: for| on| of)?[\s:,-]*"
 )
+_SMALL_TALK = re.compile(
+    r"(?i)(?::\w+:|\+1|\W|\b(?:thanks?|you|thx|ty|ok(?:ay)?|ack|nice|great|cool|on it|looking)\b)*+"
+)
 _HELP = (
     "Mention me with what you see, and I will investigate; a reply in that thread is a hint. For a postmortem, write"
     " “postmortem:” and then what failed, from when, why, and what fixed it."
@@ -37,8 +40,9 @@ def respond(context: Context, platform: Platform, message: Message) -> Reply | N
 
 
 def work_in_thread(context: Context, platform: Platform, message: Message) -> ChatThreadRow | None:
-    """The newest that this message's thread started."""
-    query = select(ChatThreadRow).order_by(ChatThreadRow.created_at.desc())
+    """The newest that this message's thread had started by then. Earlier talk, read again, is no hint."""
+    query = select(ChatThreadRow).where(ChatThreadRow.created_at <= message.sent)
+    query = query.order_by(ChatThreadRow.created_at.desc())
     with context.database.read() as session:
         return session.scalar(query.filter_by(platform=platform.name, channel=message.channel, thread=message.thread))
 
@@ -70,7 +74,7 @@ def _answer(context: Context, platform: Platform, user: User, message: Message) 
         lead, link = "On it. Reply here to give me a hint.", context.link(started)
     with context.database.write() as session:
         place = {"platform": platform.name, "channel": message.channel, "thread": message.thread}
-        session.merge(ChatThreadRow(investigation_id=started, started_by=message.id, **place))
+        session.merge(ChatThreadRow(investigation_id=started, started_by=message.id, created_at=message.sent, **place))
     return Reply(lead, links=(link,) if link else ())
 
 
@@ -80,7 +84,8 @@ def _hint(context: Context, user: User, investigation_id: str, message: Message,
         link = postmortems.link(context, investigation_id)
         reply = Reply("A postmortem takes no hints; edit it in the web app.", links=(link,) if link else ())
         return reply if message.mentions_bot else None
-    if not message.text.strip():
+    if _SMALL_TALK.fullmatch(message.text):
+        # A hint reopens the investigation and voids its offer, which a "thanks" must not.
         return None
     investigations.hint(context, user, investigation_id, message.text, key)
     return Reply("Testing that as a hint.")

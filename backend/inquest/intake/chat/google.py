@@ -34,13 +34,13 @@ class GoogleChat:
         with self._http:
             yield
 
-    def messages_since(self, channel: str, since: datetime) -> Iterator[tuple[datetime, Message]]:
+    def messages_since(self, channel: str, since: datetime) -> Iterator[Message]:
         params = {"filter": f'create_time > "{since:%Y-%m-%dT%H:%M:%SZ}"', "pageSize": "1000"}
         while True:
             page = self._request("GET", f"{channel}/messages", params)
             with well_formed("Google Chat"):
                 from_people = [found for found in page.get("messages", []) if found["sender"]["type"] == "HUMAN"]
-                messages = [(datetime.fromisoformat(m["createTime"]), self._message(channel, m)) for m in from_people]
+                messages = [self._message(channel, found) for found in from_people]
             yield from messages
             if not page.get("nextPageToken"):
                 return
@@ -63,6 +63,7 @@ class GoogleChat:
             channel=channel,
             thread=found["thread"]["name"],
             sender=found["sender"]["name"],
+            sent=found["createTime"],
             text=found.get("argumentText", found.get("text", "")),
             mentions_bot=self._bot in mentioned,
         )

@@ -25,6 +25,7 @@ class Message(Model):
     channel: str
     thread: str
     sender: str
+    sent: datetime
     text: str = ""
     mentions_bot: bool = False
     vote: Vote | None = None
@@ -52,7 +53,7 @@ class Platform(Protocol):
     def listening(self, receive: Callable[[Message], None]) -> AbstractContextManager[None]:
         """Holds the connections. A service that pushes messages hands each to `receive`."""
 
-    def messages_since(self, channel: str, since: datetime) -> Iterator[tuple[datetime, Message]]: ...
+    def messages_since(self, channel: str, since: datetime) -> Iterator[Message]: ...
 
     def post(self, channel: str, thread: str, reply: Reply, key: str) -> None:
         """Posts with the same key make one message."""

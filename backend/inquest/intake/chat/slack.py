@@ -58,16 +58,15 @@ class Slack:
                 client.connect()
             yield
 
-    def messages_since(self, channel: str, since: datetime) -> Iterator[tuple[datetime, Message]]:
+    def messages_since(self, channel: str, since: datetime) -> Iterator[Message]:
         oldest = f"{(since - _THREADS_STAY_ALIVE).timestamp():.6f}"
         for parent in self._pages("conversations.history", channel=channel, oldest=oldest):
             has_news = float(parent.get("latest_reply", 0)) > since.timestamp()
             for event in (
                 self._pages("conversations.replies", channel=channel, ts=parent["ts"]) if has_news else [parent]
             ):
-                sent = datetime.fromtimestamp(float(event["ts"]), UTC)
-                if sent > since and (message := self._from_event({**event, "channel": channel})):
-                    yield sent, message
+                if (message := self._from_event({**event, "channel": channel})) and message.sent > since:
+                    yield message
 
     def post(self, channel: str, thread: str, reply: Reply, key: str) -> None:
         # Slack has no key for a post, so the first block carries ours.
@@ -89,6 +88,7 @@ class Slack:
                 channel=payload["channel"]["id"],
                 thread=posted.get("thread_ts", posted["ts"]),
                 sender=payload["user"]["id"],
+                sent=datetime.fromtimestamp(float(action["action_ts"]), UTC),
                 vote=Vote(investigation=investigation, digest=digest, approved=action["action_id"] == "approve"),
             )
         return None
@@ -102,6 +102,7 @@ class Slack:
             channel=event["channel"],
             thread=event.get("thread_ts", event["ts"]),
             sender=event["user"],
+            sent=datetime.fromtimestamp(float(event["ts"]), UTC),
             # Slack turns a host's name into <http://host|host>.
             text=html.unescape(re.sub(r"<(?:[^<>|]*\|)?([^<>]*)>", r"\1", text)).strip(),
             mentions_bot=bool(mentions),

@@ -15,10 +15,11 @@ def _any(*alternatives: str) -> re.Pattern[str]:
 _BECAUSE = (
     r"because(?: of)?|due to|owing to|thanks to|as a result of|(?:caused|triggered|introduced|broken) by"
     r"|traced (?:it |back )*to|(?:came|comes|was) down to"
+    r"|(?:as|since)(?= (?:the|an?|our|its|we|some\w+|\S+ (?:was|were|had))\b(?! (?:morning|afternoon|evening|start)))"
 )
 _CAUSED = re.compile(
     r"\b(?:caused|causing|triggered|broke|breaking|led to|leading to|resulted in|resulting in|took (?:down|out)"
-    r"|brought down|knocked out|made|making)\b(?! by\b)",
+    r"|brought down|knocked out|made|making|took(?= \S+ (?:down|out|offline)\b))\b(?! by\b)",
     re.IGNORECASE,
 )
 _SENTENCE_END = re.compile(r"(?<![ap]\.m\.)(?<=[.!?])\s+|\s*[;\n]\s*|\s+(?:[-–—|]|--|->|→)\s+|—")
@@ -52,23 +53,31 @@ _FIXED = _any(
     r"fail(?:ed|ing)?(?: it)?[ -]?over|fre(?:ed|eing)|clean(?:ed|ing)?[ -]?(?:up|out)|cleaned|clearing|cleared(?! up)",
     r"(?:delet|remov|purg|prun|truncat|rotat|resiz|increas|rais|doubl|scal|disabl|restor|replac|mitigat)(?:ed|ing)",
     r"(?:block|bann|renew|switch|patch|flush|drain|expand|extend|bump|pinn|fix|hotfix|redeploy|rerout)(?:ed|ing)",
-    r"grew|hot-?fix|(?:a|the) (?:fix|patch|workaround)|turn(?:ed|ing)(?: \S+){0,3} off|backed out|undid|downgrad\w+",
+    r"(?:put|brought|went|switched|set|changed)(?: \S+){0,3} back|re(?:built|created|-?enabled|-?added|issued)",
+    r"killed it|grew|undid",
+    r"hot-?fix|(?:a|the) (?:fix|patch|workaround)|turn(?:ed|ing)(?: \S+){0,3} off|backed out|downgrad\w+",
 )
 _SURELY_FIXED = _any(r"(?:fixed|resolved|mitigated|solved|cured) (?:it|by|with|via|this|that|them)|the fix")
 _RECOVERED = _any(
     r"recover\w*|back (?:to normal|up|online)|(?:came|come|coming|was|were) back|went away|cleared up|subsided",
-    r"(?:stopped|ceased|ended|cleared|over)(?= *$| (?:at|by|around|about|right|shortly|soon|\d))|resolved",
+    r"(?:stopped|ceased|ended|cleared|(?:was|were|is|all) over)"
+    r"(?= *$| (?:at|by|around|about|right|shortly|soon|\d))|resolved",
     r"(?:fine|ok|okay|healthy|good|normal|green|stable|quiet)(?= *$| (?:again|since|ever|after|by|at|from))",
+    r"all clear|(?:errors?|failures?|rate|latency|[45]\w\ws?) (?:disappeared|dropped|fell|vanished)|returned to normal",
     r"no (?:more|further) \w+|(?:worked|working) again|service (?:was )?restored",
 )
 _NOTICED = _any(r"paged|alert(?:ed| fired)|noticed|detected|(?:was|were) told|got (?:a|the) (?:page|alert)")
 _SHIPPED = _any(r"deploy\w*|releas\w+|ship\w+|roll(?:ed|ing)? ?out|push\w+|merg\w+|upgrad\w+|went (?:out|live)")
 _WE_ACTED = re.compile(r"(?i)^(?:(?:until|at \S+(?: [A-Z]{3,4})?) )?(?:we|i|ops|on-?call|the team|sre) \w+")
+_BEFELL = _any(r"saw|had|found|lost|ran out|hit|got|were|could(?: not|n['’]t)|(?:started|began) \w+ing")
+FOUND_OUT = _any(
+    r"found|reali[sz]ed|identified|traced|discovered|spotted|confirmed|looked|looking|investigat\w+|declared"
+)
 _SEQUENCE = re.compile(r"(?i)^(?:after|when|once|following)\b")
 SYMPTOM_WORDS = _any(
     r"(?:HTTP )?[45](?:\d\d|xx)s?|error\w*|exceptions?|fail(?:s|ed|ing|ures?)?|down|outage|unavailable|unreachable",
     r"slow\w*|latency|time ?outs?|tim(?:ed|ing) out|crash\w*|degraded|broken|stuck|hung|hanging|stalled|rejected",
-    r"could(?: not|n['’]t)|can(?:not|['’]t)|unable",
+    r"could(?: not|n['’]t)|can(?:not|['’]t)|unable|(?:nobody|no[ -]one) could|stopped working",
 )
 
 
@@ -76,6 +85,8 @@ SYMPTOM_WORDS = _any(
 class Clause:
     text: str
     role: Role
+    is_sure: bool = False
+    """A label or a connecting word gave the role, and not a guess from its verbs."""
 
 
 def clauses_of(account: str) -> list[Clause]:
@@ -88,7 +99,7 @@ def clauses_of(account: str) -> list[Clause]:
         previous: Role | None = None
         for part in _split(sentence, _CLAUSE_END):
             if text := _JOINER.sub("", part):
-                for clause in [Clause(text, label)] if label and not previous else _read(text, previous, clauses):
+                for clause in [Clause(text, label, True)] if label and not previous else _read(text, previous, clauses):
                     clauses.append(clause)
                     previous = clause.role
     return clauses
@@ -121,31 +132,37 @@ def _read(text: str, previous: Role | None, earlier: list[Clause]) -> list[Claus
         cause, effect = text[: caused.start()].strip(), text[caused.end() :].strip()
         is_transitive = re.match(r"(?i)(?!(?:at|from|around|about|on|between|for|in|today|yesterday)\b)\w", effect)
         if is_transitive and cause:
-            return [Clause(cause, "cause"), Clause(effect, "symptom")]
+            return [Clause(cause, "cause", True), Clause(effect, "symptom", True)]
         if is_transitive or not any(clause.role == "symptom" for clause in earlier):
             return [Clause(text, "symptom")]
-    return [Clause(text, _role(words, previous, {clause.role for clause in earlier}))]
+    if role := _marked_role(words, previous):
+        return [Clause(text, role, True)]
+    return [Clause(text, _plain_role(words, previous, {clause.role for clause in earlier}))]
 
 
-def _role(text: str, previous: Role | None, seen: set[Role]) -> Role:
+def _marked_role(text: str, previous: Role | None) -> Role | None:
     if _RULED_OUT.search(text):
         return "aside"
     follows = bool(_SEQUENCE.match(text))
     if previous in ("recovery", "fix") and (follows or re.match(rf"(?i){_BECAUSE}", text)):
-        return "recovery" if _RECOVERED.search(text) and not _FIXED.search(text) else "fix"
+        if _FIXED.search(text) or _WE_ACTED.match(text.partition(" ")[2]):
+            return "fix"
+        return "recovery" if _RECOVERED.search(text) else "symptom" if SYMPTOM_WORDS.search(text) else "fix"
     if _SURELY_FIXED.search(text):
         return "fix"
     if _NAMES_A_CAUSE.search(text) or (follows and previous == "symptom" and not _RECOVERED.search(text)):
         return "cause"
-    return _plain_role(text, previous, seen)
+    return None
 
 
 def _plain_role(text: str, previous: Role | None, seen: set[Role]) -> Role:
     """Of a clause that no connecting word explains."""
     is_opening = "symptom" not in seen
-    if _FIXED.search(text) and not _is_mishap(text, is_opening):
+    is_recovery = _RECOVERED.search(text)
+    is_remedy = _FIXED.search(text) and not (is_recovery and re.search(r"(?i)\bback to normal|\bcleared", text))
+    if is_remedy and not _is_mishap(text, is_opening) and not FOUND_OUT.search(text):
         return "fix"
-    if _RECOVERED.search(text):
+    if is_recovery:
         return "recovery"
     if re.match(r"(?i)(?:until|till) ", text):
         return "recovery" if re.match(r"(?i)\w+ (?:about |around |roughly |~)?(?:\d|noon|midnight)", text) else "fix"
@@ -154,7 +171,9 @@ def _plain_role(text: str, previous: Role | None, seen: set[Role]) -> Role:
     if is_opening:
         is_change = _SEQUENCE.match(text) or (_SHIPPED.search(text) and not SYMPTOM_WORDS.search(text))
         return "cause" if is_change else "symptom"
-    if _WE_ACTED.match(text) and not re.search(r"(?i)\b(?:saw|had|found|lost|ran out|hit|got)\b", text):
+    if FOUND_OUT.search(text):
+        return "cause"
+    if _WE_ACTED.match(text) and not _BEFELL.search(text):
         return "cause" if _SHIPPED.search(text) and "cause" not in seen and "fix" not in seen else "fix"
     return previous if previous and previous != "aside" else "cause"
 

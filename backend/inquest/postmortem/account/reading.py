@@ -3,14 +3,15 @@
 import re
 from dataclasses import dataclass, field
 
-from inquest.postmortem.account.clauses import SYMPTOM_WORDS, Clause, Role, clauses_of
+from inquest.postmortem.account.clauses import FOUND_OUT, SYMPTOM_WORDS, Clause, Role, clauses_of
+from inquest.postmortem.account.clocks import minutes_on_the_dial
 from inquest.postmortem.claims import Claim
 
 _PREAMBLE = re.compile(
     r"(?i)^\W*(?:please )?(?:(?:write|draft|create|do)(?: up)? (?:an?|the) )?post-?mortem\b(?: for| on| of)?\W*"
 )
 _LEAD_IN = re.compile(
-    r"(?i)^(?:(?:it|this|that|all|was|were|is|probably|likely|apparently|until|till|once|when|after|following|that"
+    r"(?i)^(?:(?:it|this|that|all|was|were|is|probably|likely|apparently|until|till|once|when|after|following|as|since"
     r"|because(?: of)?|due to|owing to|thanks to|as a result of|(?:caused|triggered|fixed|resolved|mitigated) by"
     r"|(?:the )?(?:root )?(?:cause|culprit|reason|fix)|turn(?:ed|s) out(?: to be)?"
     r"|(?:we|i) (?:think|believe|suspect|blame))[\s:]+)+"
@@ -24,6 +25,8 @@ _NO_NAMES = re.compile(
     r"|from|at|on|in|utc|[ap]m|today|yesterday|everything|things|there|getting|seeing|intermittent|elevated|high|server"
     r"|internal|went|started|began|threw|returned|requests?)"
 )
+_UNDOES = re.compile(r"(?i)\bback\b|revert|restart|reboot|\bfix")
+_DIAL, _LEAD_UP = 12 * 60, 3 * 60
 
 
 @dataclass
@@ -51,6 +54,7 @@ class Account:
 
 def read_account(text: str) -> Account:
     clauses = clauses_of(_PREAMBLE.sub("", text))
+    _sort_by_time(clauses)
     _find_cause_among_symptoms(clauses)
 
     def said(role: Role) -> str:
@@ -67,10 +71,38 @@ def read_account(text: str) -> Account:
     )
 
 
+def _sort_by_time(clauses: list[Clause]) -> None:
+    """No list of verbs is complete. What was done during the trouble is its fix, and what before it, its cause."""
+    times = [minutes_on_the_dial(clause.text) for clause in clauses]
+    timed = [(position, time) for position, time in enumerate(times) if time is not None]
+    opening = next(
+        ((at, time) for role in ("symptom", "cause") for at, time in timed if clauses[at].role == role), None
+    )
+    if opening is None:
+        return
+    is_later = {position: 0 < (time - opening[1]) % _DIAL < _DIAL - _LEAD_UP for position, time in timed}
+    fixes = [position for position, clause in enumerate(clauses) if clause.role == "fix"]
+    for position in fixes:
+        clause, is_first_of_two = clauses[position], position < fixes[-1] and fixes[-1] in is_later
+        came_before = position < opening[0] or (is_first_of_two and not _UNDOES.search(clause.text))
+        if not clause.is_sure and came_before and not is_later.get(position, not is_first_of_two):
+            clauses[position] = Clause(clause.text, "cause")
+    if not any(clauses[position].role == "fix" and is_later[position] for position in is_later):
+        guessed = [at for at in is_later if is_later[at] and at > opening[0] and _may_be_remedy(clauses[at])]
+        for position in guessed[-1:]:
+            clauses[position] = Clause(clauses[position].text, "fix")
+
+
+def _may_be_remedy(clause: Clause) -> bool:
+    is_trouble = clause.role == "symptom" and SYMPTOM_WORDS.search(clause.text)
+    return clause.role in ("symptom", "cause") and not (clause.is_sure or is_trouble or FOUND_OUT.search(clause.text))
+
+
 def _find_cause_among_symptoms(clauses: list[Clause]) -> None:
     """In "the disk filled up and uploads failed" no word marks the cause, but only one clause is about users."""
     symptoms = [position for position, clause in enumerate(clauses) if clause.role == "symptom"]
     causes = [position for position in symptoms if Claim(clauses[position].text).concepts]
+    causes.sort(key=lambda position: not Claim(clauses[position].text).mechanisms)
     if len(symptoms) > 1 and not any(clause.role == "cause" for clause in clauses):
         for position in causes[: len(symptoms) - 1]:
             clauses[position] = Clause(clauses[position].text, "cause")

@@ -4,34 +4,10 @@ import re
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from inquest.postmortem.account.clocks import CLOCK, DAY, spelt_plainly
 from inquest.postmortem.account.reading import Account
-from inquest.sources.times import MONTH, ZONE_HOURS, Zone, find_time
+from inquest.sources.times import Zone, find_time
 
-_US_ZONES = {"ET": "America/New_York", "CT": "America/Chicago", "MT": "America/Denver", "PT": "America/Los_Angeles"}
-_ZONE = rf"(?:UTC|GMT)?[+-]\d\d:?\d\d|(?:UTC|GMT)[+-]\d\d?|(?:{'|'.join(ZONE_HOURS)})\b|(?-i:[A-Z][a-z]+/[A-Z]\w+)"
-_CLOCK = re.compile(
-    r"(?<![\d.])(?<!\d:)(?P<clock>(?:[01]?\d|2[0-3])(?::[0-5]\d(?::\d\d)?(?:\.\d+)?(?!\d)|(?= ?[ap]m\b)))"
-    rf"(?: ?(?P<half>[ap]m)\b)?(?: ?\(?(?P<zone>{_ZONE}))?",
-    re.IGNORECASE,
-)
-_MONTH = rf"(?!(?-i:may)){MONTH}(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\b"
-_DAY = re.compile(
-    rf"\b\d{{4}}-\d\d-\d\d|(?<![:.\d])\d\d?(?:st|nd|rd|th)? (?:of )?{_MONTH}(?:,? 20\d\d\b)?"
-    rf"|\b{_MONTH} \d\d?(?:st|nd|rd|th)?\b(?!:)(?:,? 20\d\d\b)?",
-    re.IGNORECASE,
-)
-_SPELLINGS = (
-    (r"\b([ap])\.m\.?", r"\1m"),
-    (r"\b(?:noon|midday)\b", "12:00"),
-    (r"\bmidnight\b", "00:00"),
-    (r"\b(\d\d?)h([0-5]\d)\b", r"\1:\2"),
-    (r"(?<![\d.])(\d\d?)\.([0-5]\d)(?= ?(?:[ap]m|UTC|GMT|CES?T|BST)\b)", r"\1:\2"),
-    (r"(?<![\w:.-])([01]\d|2[0-3])([0-5]\d)(?= ?(?:Z|UTC|GMT|hrs)\b)", r"\1:\2"),
-    (r"(?<![T\d])(?<!\d:)(\d\d?:\d\d) ?[-–] ?(?=\d\d?:\d\d)", r"\1 to "),
-    (r"\b(\d\d?)\.(\d\d?)\.(20\d\d)\b", lambda day: f"{day[3]}-{day[2]:0>2}-{day[1]:0>2}"),
-    (r"\b(20\d\d)/(\d\d)/(\d\d)\b", r"\1-\2-\3"),
-    (r"(?<=[\dm]) (?-i:([ECMP]T))\b", lambda zone: f" {_US_ZONES[zone[1]]}"),
-)
 _COUNTS = {"a": 1, "an": 1, "one": 1, "two": 2, "three": 3, "five": 5, "ten": 10, "twenty": 20, "half an": 0.5}
 _LENGTH = re.compile(
     rf"(?i)\b(?P<count>\d{{1,4}}(?:\.\d)?|half an|{'|'.join(_COUNTS)}) ?(?P<unit>min(?:ute)?s?|h(?:ou)?rs?|h)\b(?! ago)"
@@ -49,15 +25,13 @@ class ReportedTimes:
 
 def start_in_words(account: Account) -> str:
     """The reported start, with its day and zone and no other word."""
-    clocks = _clocks(account.symptom, account) or _clocks(account.cause, account)
     day = _day(account.symptom) or _day(account.text) or "yesterday" * ("yesterday" in account.text.lower())
-    return " ".join(filter(None, [day, *clocks[:1]]))
+    return " ".join(filter(None, [day, _start_clock(account)]))
 
 
 def reported_times(account: Account, reference: datetime, zone: Zone) -> ReportedTimes:
     """A time without a day is the latest such time up to `reference`."""
-    during = _clocks(account.symptom, account)
-    start = find_time(start_in_words(account), reference, zone) if during or _clocks(account.cause, account) else None
+    start = find_time(start_in_words(account), reference, zone) if _start_clock(account) else None
 
     def later(text: str, clocks: list[str], after: datetime | None) -> datetime | None:
         if not clocks:
@@ -72,34 +46,46 @@ def reported_times(account: Account, reference: datetime, zone: Zone) -> Reporte
             moment += timedelta(days=1)
         return moment
 
-    fix = later(account.fix, _clocks(account.fix, account)[-1:], start)
+    fix_clocks = _clocks(account.fix, account)
+    if not fix_clocks and _LENGTH.search(account.fix) and not re.search(r"(?i)\b(?:later|after|within)\b", account.fix):
+        fix = None  # As in "raised the time-out to 5 minutes".
+    else:
+        fix = later(account.fix, fix_clocks[-1:], start)
     recovery = later(account.recovery, _clocks(account.recovery, account), fix or start)
     lasted = " ".join(re.findall(r"(?i)\b(?:for|lasted|lasting) (.{1,30})", account.symptom))
-    recovery = recovery or later(account.symptom, during[1:2], None) or later(lasted, [], start)
+    recovery = recovery or later(account.symptom, _range_end(account), None) or later(lasted, [], start)
     return ReportedTimes(start, fix, recovery, later(account.noticed, _clocks(account.noticed, account), start))
 
 
-def _spelt_plainly(text: str) -> str:
-    for pattern, plain in _SPELLINGS:
-        text = re.sub(pattern, plain, text, flags=re.IGNORECASE)
-    return text
+def _start_clock(account: Account) -> str:
+    """Failing a time for the symptom, that of its cause, or of the alert."""
+    told = (account.symptom, account.cause, account.noticed)
+    return next((clock for text in told for clock in _clocks(text, account)), "")
+
+
+def _range_end(account: Account) -> list[str]:
+    """The second time of "from 14:05 to 14:50". Any other second time, such as that of the peak, is no end."""
+    for text in map(spelt_plainly, (account.symptom, account.cause)):
+        if found := re.search(r"(?i)\d.{0,30}? (?:to|and|through|until|till) (?:about |around |~)?(?=\d)", text):
+            return _clocks(text[found.end() :], account)[:1]
+    return []
 
 
 def _clocks(text: str, account: Account) -> list[str]:
-    everywhere = list(_CLOCK.finditer(_spelt_plainly(account.text)))
+    everywhere = list(CLOCK.finditer(spelt_plainly(account.text)))
     zone = next((clock["zone"] for clock in everywhere if clock["zone"]), "UTC" if "UTC" in account.text else "")
     halves = {clock["half"].lower() for clock in everywhere if clock["half"]}
     clocks = []
-    for clock in _CLOCK.finditer(_spelt_plainly(text)):
+    for clock in CLOCK.finditer(spelt_plainly(text)):
         hour = int(clock["clock"].partition(":")[0])
-        is_afternoon = halves == {"pm"} and 0 < hour < 10
+        is_afternoon = halves == {"pm"} and 0 < hour < 10 and not clock["clock"].startswith("0")
         half = clock["half"] or "pm" * is_afternoon
         clocks.append(f"{clock['clock']}{half} {clock['zone'] or zone}".strip())
     return clocks
 
 
 def _day(text: str) -> str:
-    found = _DAY.search(_spelt_plainly(text))
+    found = DAY.search(spelt_plainly(text))
     return found[0] if found else ""
 
 

@@ -56,14 +56,14 @@ def survey_docs(workspace: Workspace) -> ToolResult:
     survey, cited = DocumentSurvey(), {}
     for pattern, wordings in _wordings(workspace).items():
         found_for = {p.path: p for wording in wordings for p in passages_about(database, shelves, wording)}
-        for passage in list(found_for.values())[:2]:
+        for passage in _allowed(workspace, list(found_for.values()))[:2]:
             cited[passage.citation] = passage
             quote = best_sentence(passage, " ".join(wordings))
             survey.matches.append(
                 DocumentMatch(pattern=pattern, citation=passage.citation, title=passage.title, quote=quote)
             )
     for passage in {passage.path: passage for passage in cited.values()}.values():
-        if workspace.incident.use_memory and (past := as_past_incident(database, shelves, passage)):
+        if past := as_past_incident(database, shelves, passage):
             survey.related.append(past)
     found = list(cited.values())
     summary = f"Passages that speak of the symptoms: {len(found)}"
@@ -124,11 +124,18 @@ def _search(workspace: Workspace, shelves: "list[Shelf]", query: str) -> ToolRes
 
     gaps = _refresh(workspace, shelves)
     result = search(store(workspace), shelves, query, loaded_embedder(workspace.config), _PASSAGES_SHOWN)
-    found = result.passages
+    found = _allowed(workspace, result.passages)
     summary = f"The best {len(found)} passages" if found else "No passage matches"
     summary += f", by {result.method} search"
     status: ToolStatus = "ok" if found else "empty"
     return ToolResult(_render(summary, found), summary, _how_to_see(found), status, found, gaps + result.gaps)
+
+
+def _allowed(workspace: Workspace, passages: list[Passage]) -> list[Passage]:
+    """A postmortem among the docs is memory too, and may tell the very story that is being checked."""
+    from inquest.knowledge.runbooks import is_of_past_incident
+
+    return [p for p in passages if workspace.incident.use_memory or p.kind != "doc" or not is_of_past_incident(p)]
 
 
 def _refresh(workspace: Workspace, shelves: "list[Shelf]") -> list[Gap]:
