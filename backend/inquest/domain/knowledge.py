@@ -81,7 +81,7 @@ class MemoryEntry(Model):
     occurred_at: datetime
 
 
-class Postmortem(Model):
+class PastPostmortem(Model):
     project: str | None = None
     title: str
     symptom: str

@@ -45,7 +45,7 @@ def _same_cause(story: Story) -> _Verdict:
         return _Verdict(None, _NO_CLAIM)
     if story.finding is None:
         return _Verdict(None, "The blind investigation found no cause to compare with.")
-    found = story.finding.statements[-1]
+    found = story.finding.gist
     if story.agrees:
         return _Verdict(
             True, f"Not knowing the reported cause, the investigation found: {found.text}", (*found.evidence,)
@@ -65,6 +65,9 @@ def _evidence_supports(story: Story) -> _Verdict:
         return _Verdict(True, testimony.reason, (*testimony.evidence,))
     if finding and story.agrees:
         return _Verdict(True, "The investigation's quoted evidence is about the reported cause.", (*finding.evidence,))
+    if finding and story.explains_dependency:
+        reason = "The dependency that failed is the one that the account blames; why it failed does not show here."
+        return _Verdict(True, reason, (*finding.evidence,))
     if testimony is None:
         return _Verdict(None, _NO_FAILURES)
     if testimony.bearing == "suggests":
@@ -129,8 +132,10 @@ def _fix_at(fix: float, observed: Observed, tolerance: float) -> _Verdict:
             None, f"The logs end at {observed.clock(course.span.end)}, too soon to show a recovery.", evidence
         )
     quiet = between(spell.end, course.span.end)
-    reason = f"The fix came at {observed.clock(fix)}; the failures ended at {ended}"
-    return _Verdict(True, f"{reason}, and stayed away for the remaining {quiet} of logs.", evidence)
+    timing = f"ended at {ended}, after {when}"
+    if spell.end // 60 <= fix // 60:
+        timing = f"lasted until {when} (the last is at {ended})"
+    return _Verdict(True, f"The failures {timing}, and stayed away for the remaining {quiet} of logs.", evidence)
 
 
 def _times_match(story: Story) -> _Verdict:

@@ -144,6 +144,12 @@ class Claim:
         score = 2 * len(self.mechanisms) + named + (words if named or words * 3 >= len(self.words) else 0)
         return score + 0.5 * ("dependency" in self.concepts and self.shows("dependency", text))
 
+    def names_party_in(self, text: str) -> bool:
+        """Whether it names a host, or a kind of system, that the text names too."""
+        return any(h in text.lower() for h in _proper_names(self.text)) or bool(
+            _components(self.text) & _components(text)
+        )
+
     def names_another_than(self, text: str) -> bool:
         """Whether it names a host, or a kind of system, that the text does not."""
         hosts, components = _proper_names(self.text), _components(self.text)

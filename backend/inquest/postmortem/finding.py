@@ -9,7 +9,7 @@ from inquest.domain.postmortem import Statement
 from inquest.domain.report import Report, RootCause
 from inquest.postmortem.claims import Claim, is_same_release
 from inquest.postmortem.dossier import Dossier
-from inquest.postmortem.landmarks import Landmark, find_precursors, release_at
+from inquest.postmortem.landmarks import Landmark, release_at
 from inquest.postmortem.observed import Observed, headline_of
 from inquest.postmortem.wording import quoted
 from inquest.tools.repository import repository
@@ -33,6 +33,12 @@ class Finding:
     commit: str | None = None
     is_conclusive: bool = True
     """False when it is only what was new, with nothing to show why."""
+    precursors: list[Statement] = field(default_factory=list)
+
+    @property
+    def gist(self) -> Statement:
+        told = [*self.precursors[:1], self.statements[-1]]
+        return Statement(text=" ".join(s.text for s in told), evidence=[name for s in told for name in s.evidence])
 
     @property
     def evidence(self) -> list[str]:
@@ -65,18 +71,17 @@ def independent_finding(
     if finding and finding.is_conclusive and not finding.commit:
         finding.text += f"\n{observed.first_record.raw[:4000]}"
     if finding and finding.commit and (running := release_at(observed.landmarks, observed.course.start)):
-        finding.releases.append(running.release or "")
+        finding.releases += running.names
     if bracket := _bracketing_release(observed) or _bracketing_act(observed):
         finding = finding or Finding("change", [], "")
         finding.statements.insert(0 if finding.commit else len(finding.statements), _in_words(observed, *bracket))
-        finding.releases += filter(None, [bracket[0].release])
+        finding.releases += bracket[0].names
         finding.text += f"\n{bracket[0].record.message}\n{observed.first_record.raw[:4000]}"
         finding.kind, finding.is_conclusive = "change", True
     elif finding and not finding.commit:
-        for mark in find_precursors(observed.history, observed.course):
+        for mark in observed.precursors:
             text = f"Just before the failures, at {observed.clock(mark.time)}: {quoted(headline_of(mark.record))}."
-            cited = observed.dossier.record(mark.record, "Logged for the first time just before the failures.")
-            finding.statements.insert(0, Statement(text=text, evidence=[cited]))
+            finding.precursors.append(Statement(text=text, evidence=[observed.landmark(mark)]))
             finding.text += f"\n{mark.record.raw[:4000]}"
     return finding
 

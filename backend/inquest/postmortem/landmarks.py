@@ -19,6 +19,7 @@ _ACTS = {
     "migration": r"migrat",
     "block": r"\bblock(?:ed|ing)\b|\bbann?ed\b",
 }
+_VERSION_FIELDS = ("version", "release", "tag", "sha", "commit", "revision")
 _RARE = 12
 _PRECURSOR_SECONDS, _MOST_PRECURSORS = 180, 2
 _BEFORE_SECONDS, _AFTER_SECONDS = 3600, 2 * 3600
@@ -30,8 +31,12 @@ class Landmark:
     time: float
     record: LogRecord
     acts: frozenset[str]
-    release: str | None = None
-    """The release that first shows here."""
+    names: tuple[str, ...] = ()
+    """Of the release that first shows here: its version, its commit, or both."""
+
+    @property
+    def release(self) -> str | None:
+        return max(self.names, key=lambda name: "." in name, default=None)
 
 
 def acts_in(text: str) -> frozenset[str]:
@@ -75,12 +80,16 @@ def _acts(history: History, course: Course) -> list[Landmark]:
 
 
 def _releases(history: History) -> list[Landmark]:
-    marks = []
+    marks: dict[tuple[str, int], Landmark] = {}
     for release in find_releases(history.index, history.groups):
         first = release.first_seen
         records = history.index.records(since=first, until=first) if first else ()
         record = next((record for record in records if release.name in record.raw), None)
         if first and record:
             acts = acts_in(record.message[:300]) | {"deploy"}
-            marks.append(Landmark(first.timestamp(), record, acts, release.name))
-    return marks
+            known = marks.get((record.source, record.line))
+            # In "from 2.8.0 to 2.8.1" the later name is the new one, so only one of another sort is an alias.
+            others = [*(known.names if known else ()), *(str(record.fields.get(key, "")) for key in _VERSION_FIELDS)]
+            aliases = [name for name in others if name and ("." in name) != ("." in release.name)]
+            marks[record.source, record.line] = Landmark(first.timestamp(), record, acts, (release.name, *aliases))
+    return list(marks.values())

@@ -11,7 +11,7 @@ from inquest.analysis.spells import Spell
 from inquest.domain.logs import LogRecord
 from inquest.domain.postmortem import Statement
 from inquest.postmortem.dossier import Dossier
-from inquest.postmortem.landmarks import Landmark, find_landmarks
+from inquest.postmortem.landmarks import Landmark, find_landmarks, find_precursors
 from inquest.postmortem.wording import at, clock, counted, quoted, shortened
 from inquest.sources.times import format_time
 
@@ -28,6 +28,10 @@ class Observed:
     @cached_property
     def landmarks(self) -> list[Landmark]:
         return find_landmarks(self.history, self.course)
+
+    @cached_property
+    def precursors(self) -> list[Landmark]:
+        return find_precursors(self.history, self.course)
 
     @cached_property
     def first_record(self) -> LogRecord:
@@ -49,7 +53,7 @@ class Observed:
 
     def landmark(self, mark: Landmark) -> str:
         claim = f"Release {mark.release} first appears." if mark.release else f"The action at {self.clock(mark.time)}."
-        return self.dossier.record(mark.record, claim)
+        return self.dossier.record(mark.record, claim if mark.acts else "First logged just before the failures.")
 
     def tally(self, kind: Signal | Group) -> str:
         """How often one kind of record came before, during and after the incident."""
@@ -90,7 +94,7 @@ class Observed:
     def _failed_requests(self) -> list[Statement]:
         columns, course = self.history.index.columns, self.course
         times = columns.times[columns.requests["row"]]
-        during = columns.requests[(times >= course.start) & (times <= course.end)]
+        during = columns.requests[np.any([(times >= start) & (times <= end) for start, end in course.spells], axis=0)]
         own = np.concatenate([signal.during(course.start, course.end) for signal in course.signals])
         failed = during[np.isin(during["row"], own) & (during["status"] >= 400)]
         statements: list[Statement] = []
@@ -101,7 +105,7 @@ class Observed:
                 statuses = " or ".join(map(str, np.unique(failed["status"][failed["route"] == route]).tolist()))
                 text = f"{count:,} of {counted(total, 'logged request')} to {name} ({count / total:.0%})"
                 text += f" failed with status {statuses}"
-                period = f"from {format_time(at(course.start))} to {format_time(at(course.end))}"
+                period = " and ".join(f"from {format_time(at(a))} to {format_time(at(b))}" for a, b in course.spells)
                 path = name.split()[-1].split("{")[0].split("<")[0].split(":")[0]
                 cited = self.dossier.count(f"{text} {period}", "Requests counted during the incident.", path)
                 statements.append(Statement(text=f"{text}.", evidence=[cited]))

@@ -1,6 +1,7 @@
 """The pointed questions: what do the data say of the very thing that the reporter blames?"""
 
 from dataclasses import dataclass, field
+from itertools import product
 from typing import Literal
 
 import numpy as np
@@ -47,7 +48,7 @@ def _silent(reason: str, observed: Observed) -> Testimony:
 def _about_release(claim: Claim, observed: Observed) -> Testimony:
     start = observed.course.start
     running = release_at(observed.landmarks, start)
-    named = [m for m in observed.landmarks if any(is_same_release(m.release or "?", name) for name in claim.releases)]
+    named = [m for m in observed.landmarks if any(is_same_release(*pair) for pair in product(m.names, claim.releases))]
     acts = {"deploy"} if "release" in claim.concepts else {"deploy", "setting", "migration"}
     deploys = [m for m in observed.landmarks if m.acts & acts and m.time <= start + _CLOCK_SLACK_SECONDS]
     mark = named[0] if named else None if claim.releases else next(reversed(deploys), None)

@@ -7,7 +7,7 @@ from inquest.domain.postmortem import CheckName, CheckResult, Moment, Statement
 from inquest.postmortem.landmarks import Landmark
 from inquest.postmortem.observed import Observed, headline_of
 from inquest.postmortem.story import Story
-from inquest.postmortem.wording import at, between, quoted, shortened
+from inquest.postmortem.wording import at, in_all, quoted, shortened
 
 _LANDMARKS_TOLD = 8
 _LEAD_UP_SECONDS = 3600
@@ -25,7 +25,7 @@ class Sections:
         groups = story.observed.history.groups if story.observed else []
         named = (story.account.subject or "").lower()
         known = next((group.service for group in groups if (group.service or "?").lower() == named), None)
-        return known or story.account.subject or logged or (cause.service if cause else None)
+        return known or logged or story.account.subject or (cause.service if cause else None)
 
     @property
     def _is_slowdown(self) -> bool:
@@ -48,8 +48,8 @@ class Sections:
         ]
         if story.observed:
             told += story.observed.impact()[:1]
-        if story.finding:
-            told.append(story.finding.statements[-1])
+        if story.finding and story.finding.is_conclusive:
+            told.append(story.finding.gist)
         if story.claim and not story.agrees:
             told += self._doubted_cause()
         if story.account.fix:
@@ -82,7 +82,7 @@ class Sections:
 
     def cause(self) -> list[Statement]:
         story = self.story
-        told = list(story.finding.statements) if story.finding else []
+        told = [*story.finding.precursors, *story.finding.statements] if story.finding else []
         if story.claim:
             told.append(Statement(text=f"The reported cause is {story.claim_in_words}.", reported=True))
         if story.finding and story.agrees:
@@ -90,7 +90,7 @@ class Sections:
                 *told,
                 Statement(
                     text="What was found without knowing that agrees with it.",
-                    evidence=story.finding.statements[-1].evidence,
+                    evidence=story.finding.gist.evidence,
                 ),
             ]
         return told + self._reason("evidence_supports")
@@ -136,8 +136,8 @@ class Sections:
         start = f"{'' if course.is_start_seen else 'at least '}{observed.clock(course.start)}"
         end = f"{'' if course.is_end_seen else 'at least '}{observed.clock(course.end)}"
         day = f"{at(course.start).day} {at(course.start):%B %Y}"
-        spells = f", in {len(course.spells)} spells" if len(course.spells) > 1 else ""
-        length = f"for {between(course.start, course.end)}{spells}"
+        spells = f" in all, in {len(course.spells)} spells" if len(course.spells) > 1 else ""
+        length = f"for {in_all(course.spells)}{spells}"
         return Statement(
             text=f"On {day}, {self.service or 'the service'} {trouble} {length}, from {start} to {end}.",
             evidence=[observed.first_of(course.spells[0]), observed.last_of(course.spells[-1])],
@@ -166,7 +166,7 @@ class Sections:
             ]
         return moments + [
             Moment(time=at(mark.time), text=_in_words(mark), evidence=[observed.landmark(mark)])
-            for mark in self._landmarks(observed)
+            for mark in (*observed.precursors, *self._landmarks(observed))
         ]
 
     def _landmarks(self, observed: Observed) -> list[Landmark]:

@@ -14,6 +14,7 @@ from inquest.postmortem.observed import Observed
 from inquest.postmortem.questioning import Testimony, question
 from inquest.postmortem.wording import quoted
 
+_SAME_ACT_SECONDS = 90
 _WITHDRAWS = re.compile(r"(?i)back|revert|undid|downgrad|pulled")
 
 
@@ -58,10 +59,17 @@ class Story:
         return not (self.testimony and self.testimony.bearing == "contradicts")
 
     @property
+    def explains_dependency(self) -> bool:
+        """Whether the claim says why the very dependency failed that was found, which its caller's logs cannot."""
+        if self.claim is None or self.finding is None or (self.testimony and self.testimony.bearing == "contradicts"):
+            return False
+        return self.finding.kind == "dependency" and self.claim.names_party_in(self.finding.gist.text)
+
+    @property
     def has_rival(self) -> bool:
         """Whether the finding shuts the claim out. A new error or a leak may itself have come with a release."""
         claim, finding = self.claim, self.finding
-        if claim is None or finding is None or self.agrees:
+        if claim is None or finding is None or self.agrees or self.explains_dependency:
             return False
         if not finding.is_conclusive:
             return bool(self.testimony and self.testimony.bearing == "contradicts")
@@ -80,4 +88,6 @@ class Story:
         marks = [mark for mark in later if mark.acts & acts]
         if not marks and acts & {"rollback", "deploy"}:
             marks = [m for m in later if m.acts & {"deploy", "restart"} and abs(m.time - near) <= self.tolerance]
+        if not marks and self.times.fix:
+            marks = [mark for mark in later if abs(mark.time - near) <= _SAME_ACT_SECONDS]
         return min(marks, key=lambda mark: abs(mark.time - near), default=None)

@@ -1,5 +1,6 @@
 """Times, lengths and counts as the document writes them. All are in UTC."""
 
+from collections.abc import Iterable
 from datetime import UTC, datetime
 
 
@@ -15,8 +16,12 @@ def clock(seconds: float, beside: float | None = None) -> str:
 
 
 def between(earlier: float, later: float) -> str:
+    return in_all([(earlier, later)])
+
+
+def in_all(periods: Iterable[tuple[float, float]]) -> str:
     """Counted between the minutes that are shown, so that a reader's own subtraction agrees."""
-    hours, minutes = divmod(abs(int(later // 60) - int(earlier // 60)), 60)
+    hours, minutes = divmod(sum(abs(int(end // 60) - int(start // 60)) for start, end in periods), 60)
     parts = [counted(count, unit) for count, unit in ((hours, "hour"), (minutes, "minute")) if count]
     return " ".join(parts) or "under a minute"
 
@@ -31,4 +36,4 @@ def shortened(text: str, length: int = 160) -> str:
 
 
 def quoted(text: str) -> str:
-    return f"“{shortened(text, 240)}”"
+    return f"“{shortened(text, 240).removesuffix('.')}”"

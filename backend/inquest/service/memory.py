@@ -7,7 +7,7 @@ from sqlalchemy.orm import Session
 from inquest.domain.access import User
 from inquest.domain.errors import BadInputError, ConflictError, NotFoundError
 from inquest.domain.investigation import Investigation
-from inquest.domain.knowledge import MemoryEntry, Postmortem, Review
+from inquest.domain.knowledge import MemoryEntry, PastPostmortem, Review
 from inquest.knowledge import memory
 from inquest.service import audit, investigations
 from inquest.service.context import Context
@@ -67,7 +67,7 @@ def reject(context: Context, user: User, entry_id: str) -> MemoryEntry:
     return _review(context, user, entry_id, "rejected")
 
 
-def import_postmortem(context: Context, user: User, postmortem: Postmortem) -> MemoryEntry:
+def import_postmortem(context: Context, user: User, postmortem: PastPostmortem) -> MemoryEntry:
     entry = MemoryEntry(
         id=uuid.uuid4().hex[:12],
         project=choose_project(context, user, postmortem.project, "responder").name,

@@ -595,7 +595,7 @@ export interface paths {
         };
         /**
          * Get Postmortem Document
-         * @description Its Markdown below the title, parsed.
+         * @description Its Markdown below the title and the status, parsed.
          */
         get: operations["get_postmortem_document"];
         put?: never;
@@ -2060,6 +2060,24 @@ export interface components {
             /** Title */
             title: string;
         };
+        /** PastPostmortem */
+        PastPostmortem: {
+            /** Cause */
+            cause: string;
+            /**
+             * Fix
+             * @default
+             */
+            fix?: string;
+            /** Project */
+            project?: string | null;
+            /** Service */
+            service?: string | null;
+            /** Symptom */
+            symptom: string;
+            /** Title */
+            title: string;
+        };
         /** Patch */
         Patch: {
             /**
@@ -2134,25 +2152,7 @@ export interface components {
             type: "plan";
         };
         /** Postmortem */
-        "Postmortem-Input": {
-            /** Cause */
-            cause: string;
-            /**
-             * Fix
-             * @default
-             */
-            fix?: string;
-            /** Project */
-            project?: string | null;
-            /** Service */
-            service?: string | null;
-            /** Symptom */
-            symptom: string;
-            /** Title */
-            title: string;
-        };
-        /** Postmortem */
-        "Postmortem-Output": {
+        Postmortem: {
             /** Account */
             account: string;
             /** Body */
@@ -4268,7 +4268,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["Postmortem-Input"];
+                "application/json": components["schemas"]["PastPostmortem"];
             };
         };
         responses: {
@@ -4771,7 +4771,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Postmortem-Output"];
+                    "application/json": components["schemas"]["Postmortem"];
                 };
             };
             /** @description Client Error */
@@ -4815,7 +4815,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Postmortem-Output"];
+                    "application/json": components["schemas"]["Postmortem"];
                 };
             };
             /** @description Client Error */
@@ -4895,7 +4895,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Postmortem-Output"];
+                    "application/json": components["schemas"]["Postmortem"];
                 };
             };
             /** @description Client Error */
@@ -4939,7 +4939,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Postmortem-Output"];
+                    "application/json": components["schemas"]["Postmortem"];
                 };
             };
             /** @description Client Error */

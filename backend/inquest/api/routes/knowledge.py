@@ -8,7 +8,7 @@ from fastapi import APIRouter, FastAPI, Query, Request
 
 from inquest.api.access import Ctx, Responder, Viewer
 from inquest.domain.base import Model
-from inquest.domain.knowledge import Kind, MemoryEntry, Note, Postmortem, SearchResult
+from inquest.domain.knowledge import Kind, MemoryEntry, Note, PastPostmortem, SearchResult
 from inquest.service import knowledge, memory, notes
 from inquest.service.indexer import Indexer
 from inquest.service.projects import choose_project
@@ -64,7 +64,7 @@ def list_memory(
 
 
 @router.post("/incidents")
-def import_postmortem(user: Responder, context: Ctx, body: Postmortem) -> MemoryEntry:
+def import_postmortem(user: Responder, context: Ctx, body: PastPostmortem) -> MemoryEntry:
     """Remembers an incident that was never investigated here, as confirmed."""
     return memory.import_postmortem(context, user, body)
 

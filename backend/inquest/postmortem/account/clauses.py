@@ -25,7 +25,7 @@ _CAUSED = re.compile(
 _SENTENCE_END = re.compile(r"(?<![ap]\.m\.)(?<=[.!?])\s+|\s*[;\n]\s*|\s+(?:[-–—|]|--|->|→)\s+|—")
 _CLAUSE_END = re.compile(
     rf"(?<!\d),(?!\s*\d)\s*|,\s+(?!\d)|\s+(?=(?:{_BECAUSE}|after|when|once|following|so|but|then|until|till|which"
-    r"|and(?!\s+\d))\b(?! (?:about |around |~)?\d+ ?(?:min|h)))",
+    r"|and(?!\s+\d))\b(?! (?:about |around |~)?\d+(?: ?(?:min|h|[ap]m)|:\d\d|$|,)))",
     re.IGNORECASE,
 )
 _QUOTED = re.compile(r"\"[^\"\n]*\"|“[^”\n]*”|`[^`\n]*`")

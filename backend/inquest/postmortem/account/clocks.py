@@ -42,7 +42,7 @@ _SPELLINGS: tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...] = (
     (r"\b(\d\d?)h([0-5]\d)\b", r"\1:\2"),
     (r"(?<![\d.])(\d\d?)\.([0-5]\d)(?= ?(?:[ap]m|UTC|GMT|CES?T|BST)\b)", r"\1:\2"),
     (r"\b(at|by|from|since|around|until) ([01]?\d|2[0-3])\.([0-5]\d)\b(?!\.\d| ?[%s])", r"\1 \2:\3"),
-    (r"\b(at|from|since|around|until) ([01]?\d|2[0-3])(?= (?:UTC|GMT)\b)", r"\1 \2:00"),
+    (r"\b(at|from|since|around|about|after|until) ([01]?\d|2[0-3])(?= (?:UTC|GMT|today)\b|[;,] |\.?$)", r"\1 \2:00"),
     (r"(?<![\w:.-])([01]\d|2[0-3])([0-5]\d)(?= ?(?:Z|UTC|GMT|hrs)\b)", r"\1:\2"),
     (r"(?<![T\d])(?<!\d:)(\d\d?:\d\d) ?[-–] ?(?=\d\d?:\d\d)", r"\1 to "),
     (r"\b(\d\d?)\.(\d\d?)\.(20\d\d)\b", lambda day: f"{day[3]}-{day[2]:0>2}-{day[1]:0>2}"),

@@ -19,7 +19,9 @@ function Run({ investigation }: { investigation: Schemas["Investigation"] }) {
     <OpenReceipt value={setOpened}>
       <p className="muted">The investigator was told only this: “{investigation.description}”</p>
       <LiveView run={run} active={isActive(investigation.status)} hintBox={null} />
-      {opened && <ReceiptDrawer investigation={investigation.id} opened={opened} onClose={() => setOpened(undefined)} />}
+      {opened && (
+        <ReceiptDrawer investigation={investigation.id} opened={opened} onClose={() => setOpened(undefined)} />
+      )}
     </OpenReceipt>
   );
 }

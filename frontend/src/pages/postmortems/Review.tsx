@@ -16,7 +16,9 @@ export function Review({ postmortem, onEdit }: Props & { onEdit: () => void }) {
   const [mayEdit, maySign] = [useMay("responder", project), useMay("approver", project)];
   const [signing, setSigning] = useState<number>();
   const signOff = usePostmortemChange(id, () =>
-    unwrap(api.POST("/api/postmortems/{investigation_id}/sign-off", { params: ofInvestigation(id), body: { revision } })),
+    unwrap(
+      api.POST("/api/postmortems/{investigation_id}/sign-off", { params: ofInvestigation(id), body: { revision } }),
+    ),
   );
   return (
     <Card title="Review">
@@ -38,7 +40,9 @@ export function Review({ postmortem, onEdit }: Props & { onEdit: () => void }) {
         </>
       ) : (
         <>
-          <p className="muted small">Correct what is wrong, and give the action items owners. An approver then signs.</p>
+          <p className="muted small">
+            Correct what is wrong, and give the action items owners. An approver then signs.
+          </p>
           <div className="row">
             {maySign && (
               <button className="button primary" onClick={() => setSigning(revision)}>
