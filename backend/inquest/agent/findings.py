@@ -82,7 +82,10 @@ def record_patch(run: Run) -> None:
     receipt = run.record(call, "\n".join([line, *patch.breaks, "", patch.patch]), line, how_to_see)
     if cause := _lab_hypothesis(run):
         deployed = repository(run.workspace).files(patch.proof.base)
-        cause.files = [file for file in patch.files if file in deployed][:3] or cause.files
+        changed = [file for file in patch.files if file in deployed]
+        # A rollback may just stop calling the faulty code, which then shows only on the traceback.
+        bypassed = _on_traceback(run, experiments.culprit) if patch.kind == "rollback" and experiments.culprit else []
+        cause.files = list(dict.fromkeys([*changed[:1], *bypassed, *changed]))[:3] or cause.files
     claim = {"fix": "The patch is proven.", "rollback": "Reverting cures it, at a price."}.get(
         patch.kind, "The patch cures it."
     )
@@ -102,8 +105,7 @@ def _blame(run: Run, bisection: Bisection, culprit: str) -> None:
         case.survey.timeline.append(
             Change(kind="commit", time=commit.time, summary=mask(commit.subject), commit=culprit)
         )
-    on_traceback = [file for file in (case.lab.red.files if case.lab.red else []) if file in commit.files]
-    candidates = dict.fromkeys([*on_traceback, *filter(can_run, commit.files)])
+    candidates = dict.fromkeys([*_on_traceback(run, culprit), *filter(can_run, commit.files)])
     lead = Lead(
         claim=f"Commit {culprit[:8]} “{commit.subject}” {did} the failure: {_failure(run)}.",
         commit=culprit,
@@ -119,6 +121,12 @@ def _blame(run: Run, bisection: Bisection, culprit: str) -> None:
             other.verdict, other.reason = "refuted", f"Bisection found {culprit[:8]} instead."
             run.emit(HypothesisChanged(hypothesis=other))
     _establish(run, lead)
+
+
+def _on_traceback(run: Run, culprit: str) -> list[str]:
+    """The culprit's files that the failure passes through, innermost first."""
+    touched = repository(run.workspace).commit(culprit).files
+    return [file for file in (run.case.lab.red.files if run.case.lab.red else []) if file in touched]
 
 
 def _establish(run: Run, lead: Lead) -> None:

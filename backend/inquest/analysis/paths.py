@@ -5,13 +5,16 @@ from collections.abc import Iterable
 from pathlib import PurePosixPath
 
 _LIBRARY_FOLDERS = {"site-packages", "dist-packages", "node_modules"}
-_TEST_FOLDERS = {"test", "tests", "testing", "__tests__", "spec"}
+_TEST_FOLDERS = {"test", "tests", "__tests__"}
 
 
 def is_test_path(path: str) -> bool:
     file = PurePosixPath(path)
     return (
         bool(_TEST_FOLDERS.intersection(file.parts[:-1]))
+        # Within a package, these hold code that ships: helpers for its users' tests, or a specification's types.
+        or path.startswith("testing/")
+        or ("spec" in file.parts[:-1] and file.suffix != ".py")
         or file.name.startswith("test_")
         or file.name in {"conftest.py", "tests.py"}
         or file.stem.endswith(("_test", ".test", ".spec"))

@@ -61,8 +61,9 @@ class Bench:
             raise SourceError(f"This revision has no files under {layout.root}; check the service's root.")
         environment = self.environment(tree)
         inputs = _probes() | ({} if selection is None else {"selection.json": json.dumps(sorted(selection))})
+        built = self.trees.with_files(tree, layout.version_files) if layout.version_files else tree
         with self._folder() as folder:
-            export = self.trees.export(tree, Path(folder))
+            export = self.trees.export(built, Path(folder))
             variables = self._variables(layout, " ".join(argv))
             job = Job(after_setup(argv, self.settings), export, time_limit, layout.root, variables, inputs)
             return observe(self.sandbox.run(environment, job))

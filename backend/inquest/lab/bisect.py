@@ -5,6 +5,7 @@ import math
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
+from inquest.analysis.diffs import can_run
 from inquest.analysis.paths import is_test_path
 from inquest.domain.events import LabProgress
 from inquest.domain.lab import Bisection, TestRun
@@ -14,6 +15,8 @@ from inquest.lab.trial import Trial
 
 REPEATS = 3
 _SUSPECTS_TRIED_FIRST = 3
+_LATER_COMMITS_TRIED = 4
+_MOST_PATHS = 500
 _BLIND_PROBES = 6
 """How many revisions to try amid untestable ones before giving up on that stretch."""
 _FLAKY_SAMPLE = 10
@@ -33,6 +36,8 @@ class Bisector:
     def search(self, suspects: Sequence[str]) -> Bisection:
         self._measure_flakiness()
         found = self._among_suspects(suspects) or self._along(self._deployed)
+        if found.culprit and self._was_mended_since(found.culprit):
+            found = self._along(self._deployed)
         return found.model_copy(update={"steps": list(self._runs.values()), "warnings": self._warnings})
 
     def _measure_flakiness(self) -> None:
@@ -70,6 +75,14 @@ class Bisector:
     def _still_fails_after(self, suspect: str) -> bool:
         is_ancestor = self._bench.repository.is_ancestor
         return not any(run.outcome == "passed" and is_ancestor(suspect, known) for known, run in self._runs.items())
+
+    def _was_mended_since(self, culprit: str) -> bool:
+        """A fault that was mended and came back has two beginnings, and a search may meet the older one first."""
+        repository = self._bench.repository
+        files = [f":(literal){path}" for path in repository.commit(culprit).files if can_run(path)][:_MOST_PATHS]
+        options = ("--first-parent", "--ancestry-path", f"-{_LATER_COMMITS_TRIED}", f"{culprit}..{self._deployed}^")
+        later = repository.text("rev-list", *options, "--", *files).split()
+        return "passed" in self._bench.each(self._outcome, later)
 
     def _along(self, tip: str) -> Bisection:
         """Search the first-parent line below a failing commit, and then the branch that a guilty merge brought in."""

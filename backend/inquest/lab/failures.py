@@ -11,6 +11,9 @@ from inquest.lab.services import SETUP_FAILED
 
 Outcome = Literal["passed", "failed", "untestable"]
 
+COULD_NOT_START = "It could not start: "
+FAILED_OTHERWISE = "It failed in another way: "
+
 _CANNOT_LOAD = {"ImportError", "ModuleNotFoundError", "SyntaxError", "IndentationError", "TabError"}
 _CANNOT_START = re.compile(r"Cannot find (?:module|package)|No module named|: not found|execvp |LoadError")
 _DELIBERATE = {"AssertionError", "Failed", "SystemExit"}
@@ -53,7 +56,7 @@ def judge(seen: Observation, own_path: str, is_test: bool, expected: str | None)
         return "untestable", f"The run was contained: {explain(result.contained)} ({error})"
     is_own_slip = error.kind == "NameError" and bool(error.frames) and error.frames[-1].path == own_path
     if is_own_slip or not _ran(seen, error, is_test):
-        return "untestable", f"It could not start: {error}"
+        return "untestable", f"{COULD_NOT_START}{error}"
     return "failed", str(error)
 
 

@@ -20,6 +20,10 @@ _CI_FOLDERS = {".github", ".circleci", ".ci", ".buildkite", ".gitlab", ".woodpec
 _TEST_SECTION = re.compile(
     r"^\[(?:tool[.:])?(?:pytest|coverage|tox|project\.entry-points\.pytest).*?(?=^\[|\Z)", re.M | re.S
 )
+_PLACEHOLDER = re.compile(
+    r"""(?i)(?<=["':])(?:pass|password|secret|token)(?=@[\w.-]+(?![^\s/]*@)|["'](?!\]?\s*(?::|=)))"""
+)
+"""A value that only repeats its label, as in `user:pass@host` or `token: "Token"`."""
 _NEGATIONS = (ast.NotEq, ast.NotIn, ast.IsNot)
 
 
@@ -44,7 +48,8 @@ def tampered_files(trees: Trees, base: str, patched: str, test_command: str) -> 
 def patch_without_secrets(trees: Trees, base: str, patched: str) -> str | None:
     """Less context may leave a neighbouring secret out. A masked patch would not apply, so none is ever masked."""
     for context in (3, 1):
-        if mask(patch := trees.patch(base, patched, context)) == patch:
+        patch = _PLACEHOLDER.sub("$", trees.patch(base, patched, context))
+        if mask(patch) == patch:
             return trees.portable(base, patched, context)
     return None
 

@@ -10,6 +10,7 @@ from inquest.domain.lab import Bisection, CommandResult, PackageChange, PatchAtt
 from inquest.lab.bench import Bench
 from inquest.lab.bisect import REPEATS, Bisector
 from inquest.lab.environment.packages import package_changes
+from inquest.lab.failures import FAILED_OTHERWISE
 from inquest.lab.guard import is_protected
 from inquest.lab.prove import Origin, Prover
 from inquest.lab.reproductions import Reproductions
@@ -79,12 +80,7 @@ class Laboratory:
         found = Bisector(self._bench, trial, self.revision).search(suspects)
         cures = Cures(self._bench, trial, self.revision)
         if 0 < len(found.candidates) <= _MOST_CANDIDATES_REVERTED:
-            guilty = [commit for commit in found.candidates if cures.works(self._reversal(commit).carried())]
-            if len(guilty) == 1:
-                found.warnings.append(
-                    f"{found.note} Of these commits, only reverting {guilty[0][:10]} cures the fault."
-                )
-                found.culprit, found.candidates, found.note = guilty[0], [], ""
+            self._choose_among_candidates(found, cures, reproduction)
         if found.culprit is None:
             found.warnings += self._hidden_versions(found)
         elif self._bench.sandbox.host_python is None:
@@ -113,6 +109,23 @@ class Laboratory:
         except SourceError as error:
             return PatchAttempt(refusal=f"The patch does not apply to {commit[:10]}: {error}")
         return self._prover(reproduction, commit).prove(changed, origin)
+
+    def _choose_among_candidates(self, found: Bisection, cures: Cures, reproduction: Reproduction) -> None:
+        guilty = [commit for commit in found.candidates if cures.works(self._reversal(commit).carried())]
+        oldest = found.candidates[-1]
+        reasons = {step.revision: step.reason for step in found.steps}
+        # Only a person's script says what is right at every revision; a recorded result may just have gone stale.
+        has_failed_throughout = reproduction.origin == "user" and all(
+            reasons.get(commit, "").startswith(FAILED_OTHERWISE) for commit in found.candidates[1:]
+        )
+        if len(guilty) == 1:
+            culprit, why = guilty[0], f"{found.note} Of these commits, only reverting {guilty[0][:10]} cures the fault."
+        elif has_failed_throughout:
+            culprit, why = oldest, f"The reproduction has not passed since {oldest[:10]}. {reasons[oldest]}"
+        else:
+            return
+        found.warnings.append(why)
+        found.culprit, found.candidates, found.note = culprit, [], ""
 
     def _prover(self, reproduction: Reproduction, base: str) -> Prover:
         return Prover(self._bench, self._suite, base, self._reproductions.as_tests(reproduction, self.revision, base))

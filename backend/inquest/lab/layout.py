@@ -4,6 +4,7 @@ import codecs
 import json
 import posixpath
 import re
+import shlex
 import tomllib
 from collections import Counter
 from collections.abc import Iterable
@@ -15,6 +16,13 @@ from inquest.analysis.paths import is_test_path
 from inquest.lab.trees import Trees, encode
 
 _MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg", "requirements.txt", "manage.py", "package.json")
+_SETTINGS = ("pyproject.toml", "setup.cfg", "setup.py", "tox.ini")
+_VERSION_FILE = re.compile(r"""\b(?:write_to|version[-_]file)["']?\s*[:=]\s*["']?(\w[\w./-]*\.py)\b""")
+_VERSION_MODULE = """\
+__version__ = version = "0.0.0"
+__version_tuple__ = version_tuple = (0, 0, 0)
+__commit_id__ = commit_id = None
+"""
 _PYTHON_TEST_NAMES = ("test_{}.py", "{}_test.py", "{}_tests.py", "tests_{}.py")
 _OTHER_TEST_NAMES = ("{}.test", "{}.spec", "{}_test", "{}_spec", "test_{}", "test-{}")
 
@@ -87,8 +95,7 @@ class Layout:
 
     @cached_property
     def uses_pytest(self) -> bool:
-        settings = ("pyproject.toml", "setup.cfg", "setup.py", "tox.ini")
-        declared = [*settings, *(path for path in self.files if re.fullmatch(r"[\w/-]*requirements.*\.txt", path))]
+        declared = [*_SETTINGS, *(path for path in self.files if re.fullmatch(r"[\w/-]*requirements.*\.txt", path))]
         return (
             any(PurePosixPath(path).name in ("conftest.py", "pytest.ini") for path in self.files)
             or any("pytest" in self.text(path) for path in declared)
@@ -100,14 +107,36 @@ class Layout:
         """What the project most likely runs, when nobody says."""
         if self.tests(".py"):
             is_django = self.has("manage.py") and not self.uses_pytest
-            return "python manage.py test" if is_django else "python -m pytest -q"
+            return (
+                "python manage.py test" if is_django else shlex.join(["python", "-m", "pytest", "-q", *self._discovery])
+            )
         return "npm test" if "test" in self.table("package.json", "scripts") else None
+
+    @property
+    def _discovery(self) -> list[str]:
+        """The option that pytest needs when it would not find any of the tests by itself."""
+        names = {(_naming(path) or PurePosixPath(path).name).format("*") for path in self.tests(".py")}
+        is_configured = any("python_files" in self.text(path) for path in (*_SETTINGS, "pytest.ini"))
+        if is_configured or names & {"test_*.py", "*_test.py"}:
+            return []
+        return ["-o", f"python_files={' '.join(sorted(names))} test_*.py"]
+
+    @cached_property
+    def version_files(self) -> dict[str, str]:
+        """Stand-ins for the modules that a build writes and git does not hold, by their paths in the repository."""
+        declared = _VERSION_FILE.findall("".join(map(self.text, _SETTINGS)))
+        places = {posixpath.normpath(f"{folder}/{path}") for path in declared for folder in self.import_paths}
+        return {
+            self.in_repository(path): _VERSION_MODULE
+            for path in places
+            if not self.has(path) and self.has(posixpath.join(posixpath.dirname(path), "__init__.py"))
+        }
 
     def tests(self, suffix: str) -> list[str]:
         return [
             path
             for path in self.files
-            if path.endswith(suffix) and (_naming(path) or PurePosixPath(path).name == "tests.py")
+            if path.endswith(suffix) and (_naming(path) or PurePosixPath(path).name == "tests.py" or path == "test.py")
         ]
 
     def test_path(self, stem: str, suffix: str = ".py") -> str:
@@ -124,7 +153,7 @@ class Layout:
 
 
 def is_test(path: str) -> bool:
-    return is_test_path(path) or _naming(path) is not None
+    return is_test_path(path) or path == "test.py" or _naming(path) is not None
 
 
 def _naming(path: str) -> str | None:

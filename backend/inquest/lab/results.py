@@ -1,6 +1,7 @@
 """Reads what a run reported: the probe's events, JUnit XML or TAP."""
 
 import json
+import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -48,6 +49,8 @@ class Observation:
     unfinished_test: str | None = None
     foreign_import: str | None = None
     """A module of the project that was loaded from an installed copy instead of the tree."""
+    lines_run: dict[str, set[int]] = field(default_factory=dict)
+    """By file, for a traced run."""
 
     @property
     def passed(self) -> set[str]:
@@ -78,6 +81,9 @@ def _absorb(seen: Observation, event: dict[str, Any]) -> None:
         case "error":
             frames = tuple(Frame(str(path).removeprefix(f"{PROJECT}/"), *rest) for path, *rest in event["frames"])
             seen.errors.append(Error(event["kind"], event["message"], frames, event["phase"]))
+        case "ran":
+            for path, lines in dict(event["lines"]).items():
+                seen.lines_run.setdefault(posixpath.relpath(path, PROJECT), set()).update(lines)
         case "foreign":
             seen.foreign_import = f"{event['module']} was imported from {event['file']}"
 

@@ -20,6 +20,9 @@ from inquest.lab.trial import shortened
 _WHOLE_COMMAND = "the test command"
 """Stands for the suite when its runner names no tests."""
 
+MOST_TESTS_RERUN = 100
+"""A patch that loses more than these does not owe it to chance."""
+
 _UNTIL_ONE_PASSES = "*"
 _SLOW_SECONDS = 45
 _SHORTEST_PATIENCE_SECONDS = 60
@@ -61,7 +64,8 @@ class Suite:
         self._whole_runs[patched] = after
         # A run that was cut short says nothing about the tests that it never reached.
         lost = (before.passed - after.passed) & (before.passed if after.complete else after.reported)
-        flaky = self._flaky(base, patched, lost) if lost and after.reported and after.complete else set()
+        is_worth_a_rerun = 0 < len(lost) <= MOST_TESTS_RERUN and after.reported and after.complete
+        flaky = self._flaky(base, patched, lost) if is_worth_a_rerun else set()
         is_complete = before.complete and after.complete
         return SuiteComparison(
             command=self.command,
@@ -142,8 +146,9 @@ class Suite:
         )
 
     def _script(self, tree: str) -> str:
-        script = self.command
-        underlying = script + str(self._bench.layout(tree).table("package.json", "scripts").get("test", ""))
+        # Tests that are parametrised over a set would otherwise get other ids in each run.
+        script = f'export PYTHONHASHSEED="${{PYTHONHASHSEED:-0}}"\n{self.command}'
+        underlying = self.command + str(self._bench.layout(tree).table("package.json", "scripts").get("test", ""))
         if re.search(r"--test\b", underlying) and "--test-reporter" not in underlying:
             script = f"export NODE_OPTIONS=--test-reporter=tap\n{script}"
         reports = (

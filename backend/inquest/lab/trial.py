@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 from inquest.domain.errors import SourceError
 from inquest.domain.lab import TestRun
 from inquest.lab.bench import Bench
-from inquest.lab.failures import error_of, is_same_failure, is_same_kind, judge
+from inquest.lab.failures import FAILED_OTHERWISE, error_of, is_same_failure, is_same_kind, judge
 from inquest.lab.layout import Layout, is_test
 from inquest.lab.results import Error
 from inquest.lab.runners import runner_for
@@ -94,6 +94,14 @@ class Trial:
     def repeat(self, base: str, times: int, files: Files | None = None) -> list[TestRun]:
         return [run.model_copy(update={"revision": base}) for run, _ in self._repeat(base, times, files or {})]
 
+    def lines_run(self, base: str) -> dict[str, set[int]]:
+        """The lines of the project's Python functions that it runs, by file."""
+        if not self.check.path.endswith(".py"):
+            return {}
+        tree = self._bench.trees.with_files(base, {self.check.path: self.check.source})
+        seen = self._bench.run(tree, ["env", "INQUEST_TRACE=1", *self.check.argv], lambda: self._seconds)
+        return {path: lines for path, lines in seen.lines_run.items() if path != self.check.path}
+
     def _repeat(self, base: str, times: int, files: Files) -> list[tuple[TestRun, Error]]:
         tree = self._bench.trees.with_files(base, {**files, self.check.path: self.check.source})
         known = self._runs[tree]
@@ -114,7 +122,7 @@ class Trial:
         outcome, reason = judge(seen, check.path, check.is_test, self._expected)
         error = error_of(seen)
         if outcome == "failed" and not self._is_the_fault(error):
-            outcome, reason = "untestable", f"It failed in another way: {error}"
+            outcome, reason = "untestable", f"{FAILED_OTHERWISE}{error}"
         known = self._bench.trees.entries(tree)
         paths = [frame.path for frame in reversed(error.frames) if frame.path in known and frame.path != check.path]
         run = TestRun(

@@ -46,8 +46,8 @@ class LabSettings(Section):
     """Where the test command writes JUnit XML: a path or shell pattern, relative to the service's root."""
     trial_seconds: float = Field(default=60, gt=0)
     suite_seconds: float = Field(default=1800, gt=0)
-    install_seconds: float = Field(default=500, gt=0)
-    search_seconds: float = Field(default=90, gt=0)
+    install_seconds: float = Field(default=900, gt=0)
+    search_seconds: float = Field(default=40, gt=0)
     """How long to make a revert smaller. Looking for one that breaks fewer tests may take half as long again."""
     memory_mb: int = Field(default=4096, ge=32)
     processes: int = Field(default=512, ge=16)

@@ -109,3 +109,20 @@ def test_python_is_said_to_hide_a_version_change(repo):
         found = lab.bisect(REPRO)
     assert found.culprit is None
     assert "idna 3.6 to 3.7" in found.warnings[0]
+
+
+def test_a_fault_that_was_mended_and_came_back_is_blamed_on_its_return(repo, open_lab):
+    _, first, _ = history(repo, 0, 0)
+    repo.commit("Mend", GOOD)
+    again = repo.commit("Tidy again", BAD)
+    innocent(repo, 1)
+    assert open_lab().bisect(REPRO, [first]).culprit == again
+
+
+def test_a_fault_that_first_showed_another_error_is_traced_to_its_start(repo, open_lab):
+    repo.commit("Start", GOOD)
+    culprit = repo.commit("Tidy", {"shop.py": "def total(prices):\n    return sum(prices.values())\n"})
+    repo.commit("Rewrite", {"shop.py": "from sums import total\n", "sums.py": "total = lambda p: sum({*p})\n"})
+    repo.commit("Move", {"shop.py": "from maths import *\n", "sums.py": None, "maths.py": "total = max\n"})
+    found = open_lab().bisect(REPRO)
+    assert found.culprit == culprit

@@ -1,5 +1,6 @@
 """The reverse of a culprit, carried onto today's code. Nothing here runs in a sandbox."""
 
+import ast
 import re
 
 import pytest
@@ -8,9 +9,11 @@ from hypothesis import strategies as st
 
 from inquest.lab.guard import is_protected, patch_without_secrets
 from inquest.lab.revert.carry import Reversal
+from inquest.lab.revert.definitions import changes_by_definition
 from inquest.lab.revert.migrations import forward_migration
 from inquest.lab.revert.minimise import reduce
 from inquest.lab.revert.names import is_sound
+from inquest.lab.revert.siblings import siblings_of
 from inquest.lab.revert.steps import Edit, Rename, apply_steps, edited
 from inquest.lab.trees import Trees
 from inquest.sources.git import GitRepository
@@ -144,3 +147,66 @@ def test_an_applied_migration_is_undone_by_a_new_one(repo, trees, first, second,
     path, text = forward_migration(trees, parent, today, second[0])
     assert path == name
     assert [part for part in expected if part not in text] == []
+
+
+def module(*functions):
+    return "\n\n".join(f"def {name}(order):\n" + "".join(f"    {line}\n" for line in body) for name, *body in functions)
+
+
+def test_each_step_stays_inside_one_function_though_they_changed_places(reversal_of, trees):
+    before = module(("net", "check(order)", "return order.net"), ("tax", "check(order)", "return order.tax"))
+    after = module(("tax", "check(order)", "return order.vat"), ("net", "check(order)", "return order.gross"))
+    reversal = reversal_of({"shop.py": before}, {"shop.py": after}, {"notes.txt": ""})
+    steps = [step for step in reversal.carried() if "".join(step.old + step.new).strip()]
+    assert [apply_steps(trees, reversal.today, [step])["shop.py"] for step in steps] == [
+        after.replace("vat", "tax"),
+        after.replace("gross", "net"),
+    ]
+    assert apply_steps(trees, reversal.today, reversal.carried(by_definition=False)) == {"shop.py": before}
+
+
+BLOCKS = [
+    *("import os\n", "from a import x\n", "from a import (\n    x,\n    y,\n)\n", "from a import z\n", "X = 1\n"),
+    *("X = 2; import sys\n", "\n# Why\n", "\n@cache\ndef f():\n    return 1\n", "def f():\n    a()\n    return 2\n"),
+    *("class A: pass\n", "class A(B):\n    n = 1\n\n    def g(self):\n        pass\n", "class A:\n    def g(s): ...\n"),
+]
+MODULES = st.lists(st.sampled_from(BLOCKS), max_size=6).map("".join)
+
+
+@settings(deadline=None, derandomize=True, max_examples=300)
+@given(MODULES, MODULES)
+def test_all_changes_by_definition_give_the_other_version_in_some_order(one, other):
+    old, new = one.splitlines(keepends=True), other.splitlines(keepends=True)
+    edits = [
+        Edit("a.py", here.start, tuple(old[here.start : here.stop]), tuple(new[there.start : there.stop]), (rank,))
+        for rank, (here, there) in enumerate(changes_by_definition(None, one, other))
+    ]
+    result, wanted = (sorted(map(ast.dump, ast.parse(text).body)) for text in (edited(one, edits), other))
+    assert result == wanted
+
+
+@pytest.mark.parametrize(
+    ("line", "is_withheld"),
+    [
+        ('parse("https://user:pass@example.com/")', False),
+        ('sign(text, secret="secret")', False),
+        ('parse("https://user:pass@w0rd@example.com/")', True),
+        ('LOGIN = {"password": "hunter2hunter2"}', True),
+    ],
+)
+def test_a_placeholder_is_no_secret(repo, trees, line, is_withheld):
+    base = repo.commit("Start", {"shop.py": ""})
+    assert (patch_without_secrets(trees, base, trees.with_files(base, {"shop.py": line})) is None) is is_withheld
+
+
+def test_the_same_mistake_in_a_twin_class_goes_with_the_cure(reversal_of, trees):
+    old = "class {0}({1}, Item):\n    kind = 1\n\n    def plain(self):\n        return {1}(self)\n\n\n"
+    new = "class {0}(Item, Own{0}):\n    kind = 1\n\n    def plain(self):\n        return self.given\n\n\n"
+    before, after = (text.format("Whole", "int") + text.format("Part", "float") for text in (old, new))
+    reversal = reversal_of(
+        {"a.py": before + "def f():\n    one()\n"}, {"a.py": after + "def f():\n    two()\n"}, {"b": ""}
+    )
+    steps = reversal.carried()
+    cure = steps[:2]
+    widened = [*cure, *siblings_of(cure, steps, trees, reversal.today)]
+    assert apply_steps(trees, reversal.today, widened) == {"a.py": before + "def f():\n    two()\n"}

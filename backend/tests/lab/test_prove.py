@@ -122,3 +122,9 @@ def test_a_slow_baseline_is_kept_and_related_tests_go_first(lab, tmp_path):
     assert suite.compare(lab.revision, "patched", ["shop.py"]).passed_before == 3
     assert sorted(suite.asked[:2]) == [(lab.revision, ["tests/test_shop.py"]), ("patched", ["tests/test_shop.py"])]
     assert suite.asked[2:] == [("patched", None)]
+
+
+def test_a_few_tests_are_run_without_importing_the_others(repo, open_lab, tmp_path):
+    repo.commit("Start", {**FILES, "tests/test_fatal.py": "import os\nos._exit(1)\n"})
+    lab, wanted = open_lab(), ["tests/test_shop.py::test_tax", "tests/test_shop.py::test_already_broken"]
+    assert Suite(lab._bench, "python -m pytest", tmp_path).still_broken(lab.revision, wanted) == {wanted[1]}

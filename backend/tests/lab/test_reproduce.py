@@ -118,3 +118,21 @@ def test_every_form_of_the_test_agrees_with_the_script(source):
     for form in forms_as_test(source.replace("HEALTHY", "False"), "it", uses_pytest=True):
         with pytest.raises(AssertionError):
             run(form)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"pyproject.toml": '[tool.hatch.build.hooks.vcs]\nversion-file = "src/shop/_version.py"\n'},
+        {"setup.py": 'setup(use_scm_version={"write_to": "src/shop/_version.py"})\n'},
+    ],
+)
+def test_a_version_module_that_only_a_build_writes_is_stood_in_for(repo, open_lab, settings):
+    repo.commit("Start", {"src/shop/__init__.py": "from ._version import __version__\n", **settings})
+    assert open_lab(python=Path(sys.executable)).reproduce(script("import shop")).outcome == "passed"
+
+
+@pytest.mark.parametrize("path", ["test.py", "tests/cart_tests.py"])
+def test_tests_that_pytest_would_overlook_are_run(repo, open_lab, path):
+    repo.commit("Start", {**SHOP, path: "def test_it():\n    assert True\n"})
+    assert open_lab().try_one_test().startswith(f"{path}::test_it passes")

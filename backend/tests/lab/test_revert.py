@@ -2,6 +2,8 @@
 
 import subprocess
 
+from inquest.lab.revert.cures import Cures
+from tests.support.investigating import investigate
 from tests.support.lab import script
 
 HEAD = "def total(prices):\n"
@@ -59,3 +61,25 @@ def test_a_unittest_project_gets_a_unittest(repo, open_lab):
     patch = open_lab(test_command="python -m unittest").revert(REPRO, culprit).patch
     assert (patch.kind, patch.proof.suite.passed_before, patch.proof.suite.passed_after) == ("fix", 1, 2)
     assert "(unittest.TestCase)" in applied(repo, patch)("test_shop_regression.py")
+
+
+def test_functions_that_the_reproduction_never_runs_cost_no_trials(repo, open_lab, monkeypatch):
+    others = "".join(f"def part_{number}():\n    return OLD\n\n\n" for number in range(30))
+    repo.commit("Start", {"shop.py": others.replace("OLD", "1") + HEAD + "    return sum(prices)\n", **SUITE})
+    faulty = others.replace("OLD", "2") + HEAD + "    return sum(set(prices))\n"
+    culprit = repo.commit("Release", {"shop.py": faulty})
+    tried, works = [], Cures.works
+    monkeypatch.setattr(Cures, "works", lambda cures, steps: tried.append(steps) or works(cures, steps))
+    patch = open_lab(lab={"parallel": 1}).revert(REPRO, culprit).patch
+    assert applied(repo, patch)("shop.py") == faulty.replace("set(prices)", "prices")
+    assert len(tried) == 1
+
+
+def test_a_failed_import_is_the_fault_when_it_is_what_was_reported(repo, tmp_path):
+    repo.commit("Start", {"shop.py": HEAD + "    return sum(prices)\n\n\nadd_up = total\n", **SUITE})
+    culprit = repo.commit("Drop the old name", {"shop.py": HEAD + "    return sum(prices)\n"})
+    repro = tmp_path / "repro.py"
+    repro.write_text("from shop import add_up\n\nassert add_up([1]) == 1\n")
+    report = investigate("Workers die with: cannot import name 'add_up' from 'shop'", repo=repo.path, repro=repro)
+    assert report.root_cause.commit == culprit
+    assert "+add_up = total" in report.fix.patch

@@ -12,6 +12,7 @@ from inquest.domain.errors import CancelledError, InquestError, SourceError
 from inquest.domain.events import PhaseStarted
 from inquest.domain.lab import Bisection, PatchAttempt, Reproduction, TestRun
 from inquest.domain.masking import mask
+from inquest.lab.failures import COULD_NOT_START
 from inquest.tools.lab import laboratory
 from inquest.tools.replay import find_reproduction
 from inquest.tools.repository import repository
@@ -66,7 +67,10 @@ def bisect(run: Run) -> str:
     blamed = [hypothesis.commit for hypothesis in leading_chain(case) if hypothesis.commit]
     suspects = list(dict.fromkeys(blamed + [suspect.commit for suspect in case.survey.suspects if suspect.commit]))
     lab, reproduction = laboratory(run.workspace), _reproduction(run)
-    case.lab.bisection = run.once("bisect", Bisection, lambda: masked(lab.bisect(reproduction, suspects)))
+    found = run.once("bisect", Bisection, lambda: masked(lab.bisect(reproduction, suspects)))
+    if found.candidates and (renewed := _replay_again(run, found.candidates[1])):
+        found = run.once("bisect:again", Bisection, lambda: masked(lab.bisect(renewed, found.candidates[:1])))
+    case.lab.bisection = found
     findings.record_bisection(run, case.lab.bisection)
     _check_whether_already_fixed(run)
     return "score"
@@ -103,6 +107,9 @@ def _users_script(run: Run) -> tuple[Reproduction, TestRun] | None:
         raise SourceError(f"Cannot read {script} ({error.strerror}); check --repro.") from error
     reproduction = Reproduction(origin="user", filename=script.name, source=source)
     result = _attempt(run, "script", reproduction)
+    if error := _reported_start_up_error(run, result):
+        reproduction.expected_error = error
+        result = _attempt(run, "script:start-up", reproduction)
     run.case.lab.script_unanswered = result.outcome == "untestable"
     if result.outcome == "failed":
         return reproduction, result
@@ -114,6 +121,17 @@ def _users_script(run: Run) -> tuple[Reproduction, TestRun] | None:
         why = f"{script.name} gave no result: {result.reason}"
     run.gap("The script did not reproduce the fault", why)
     return None
+
+
+def _reported_start_up_error(run: Run, result: TestRun) -> str | None:
+    """A failed import usually means a broken experiment, but not when that very error is the incident."""
+    if not result.reason.startswith(COULD_NOT_START):
+        return None
+    # What follows in brackets is a path, which differs in production.
+    error = result.reason.removeprefix(COULD_NOT_START).partition(" (")[0]
+    message = error.partition(": ")[2]
+    reports = [run.case.incident.description, *(symptom.text for symptom in symptoms_of(run.case))]
+    return error if message and any(message in report for report in reports) else None
 
 
 def _replay(run: Run) -> tuple[Reproduction, TestRun] | None:
@@ -128,6 +146,20 @@ def _replay(run: Run) -> tuple[Reproduction, TestRun] | None:
     experiments.tried = [mask(attempt) for attempt in replay.tried]
     experiments.advice = [mask(advice) for advice in replay.advice]
     return None
+
+
+def _replay_again(run: Run, last_without_fault: str) -> Reproduction | None:
+    """A replay expects an older release's result, which an innocent commit may have changed before the fault came."""
+    survey, experiments = run.case.survey, run.case.lab
+    if _reproduction(run).origin != "replay":
+        return None
+    replay = find_reproduction(run.workspace, survey.logs, survey.suspects, last_without_fault)
+    is_same_fault = replay.healthy_revision == last_without_fault and replay.pattern == experiments.reproduced_pattern
+    if not (replay.reproduction and replay.run and is_same_fault):
+        return None
+    run.unmasked_reproduction = replay.reproduction
+    experiments.reproduction, experiments.red = masked(replay.reproduction), masked(replay.run)
+    return replay.reproduction
 
 
 def _reasoners_test(run: Run) -> tuple[Reproduction, TestRun] | None:

@@ -14,6 +14,8 @@ _PROJECT = "/sandbox/project/"
 _EVENTS = "/sandbox/results/events.jsonl"
 _SELECTION = "/sandbox/inputs/selection.json"
 _UNTIL_ONE_PASSES = "*"
+_FAILURES_EXPLAINED = 5
+_IS_FUNCTION = 0x1  # inspect.CO_OPTIMIZED
 # Tests replace these, and may run pytest or unittest themselves: only the outermost runner reports.
 _open, _write, _dumps = os.open, os.write, json.dumps
 _state: dict[str, Any] = {}
@@ -54,6 +56,25 @@ def record_foreign_imports(packages: list[str]) -> None:
             record(event="foreign", module=name, file=file)
 
 
+def trace_lines() -> None:
+    """Note which of the project's lines run inside functions, as opposed to while its modules load."""
+    import atexit
+    import threading
+
+    ran: dict[str, set[int]] = {}
+
+    def note(frame: Any, *_: object) -> Any:
+        code = frame.f_code
+        if not (code.co_flags & _IS_FUNCTION and code.co_filename.startswith(_PROJECT)):
+            return None
+        ran.setdefault(code.co_filename, set()).add(frame.f_lineno or 0)
+        return note
+
+    atexit.register(lambda: record(event="ran", lines={file: list(lines) for file, lines in list(ran.items())}))
+    threading.settrace(note)
+    sys.settrace(note)
+
+
 def claim_reporting() -> bool:
     return os.environ.setdefault("INQUEST_REPORTER", str(os.getpid())) == str(os.getpid())
 
@@ -82,6 +103,14 @@ class _Reporter:
             utilities.setup_test_environment()
             utilities.setup_databases(verbosity=0, interactive=False)
 
+    def pytest_make_collect_report(self, collector: Any) -> Any:
+        """Importing every test module can take longer than the few tests that are wanted."""
+        files = {name.partition("::")[0] for name in _selection() - {_UNTIL_ONE_PASSES}}
+        is_unwanted = files and collector.nodeid.endswith(".py") and files.isdisjoint(_names_of(collector))
+        if is_unwanted and type(collector).__name__ == "Module" and "::" not in "".join(collector.config.args):
+            return sys.modules["_pytest.reports"].CollectReport(collector.nodeid, "passed", None, [])
+        return None
+
     def pytest_collection_modifyitems(self, items: list[Any]) -> None:
         wanted = _selection()
         if wanted and _UNTIL_ONE_PASSES not in wanted:
@@ -93,8 +122,16 @@ class _Reporter:
     def pytest_runtest_logreport(self, report: Any) -> None:
         if report.when == "call" or not report.passed:
             record(event="result", test=report.nodeid, outcome=report.outcome)
+        _state["failures"] = _state.get("failures", 0) + report.failed
+        if report.failed and _state["failures"] == _FAILURES_EXPLAINED:
+            # Laying out a traceback takes pytest far longer than running a test, and a revert may break hundreds.
+            options = _state["session"].config.option
+            _state["style"], options.tbstyle = options.tbstyle, "line"
         if report.when == "call" and report.passed and _UNTIL_ONE_PASSES in _selection():
             _state["session"].shouldstop = "One test has passed"
+
+    def pytest_sessionfinish(self, session: Any) -> None:
+        session.config.option.tbstyle = _state.get("style", session.config.option.tbstyle)
 
     def pytest_exception_interact(self, node: Any, call: Any) -> None:
         error = call.excinfo.value

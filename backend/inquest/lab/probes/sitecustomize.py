@@ -19,3 +19,5 @@ sys.excepthook = _note_uncaught
 atexit.register(inquest_probe.record_foreign_imports, os.environ.get("INQUEST_PACKAGES", "").split())
 if os.environ.get("INQUEST_UNITTEST"):
     inquest_probe.report_unittest()
+if os.environ.get("INQUEST_TRACE"):
+    inquest_probe.trace_lines()

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from inquest.lab.environment.packages import changed_dependency_files, is_dependency_file, package_changes
+from inquest.lab.revert.definitions import Stretches, changes_by_definition
 from inquest.lab.revert.formatting import in_style_of, merge_words
 from inquest.lab.revert.names import parses
 from inquest.lab.revert.renames import find_renames, renamed
@@ -16,7 +17,6 @@ _PROSE = re.compile(
     r"(?i)(?:^docs?/.*|\.(?:md|rst|adoc)|(?:^|/)(?:CHANGE|HISTORY|NEWS|AUTHORS|LICEN[CS]E)[A-Z]*(?:\.txt)?)$"
 )
 _MOST_FILES_FOR_RENAMES = 40
-Stretches = list[tuple[range, range]]
 
 
 @dataclass(frozen=True)
@@ -39,8 +39,11 @@ class Reversal:
         self._moved = {old: new for old, new in trees.changes_over_time(culprit, today) if old}
         self._changes = [(old, new) for old, new in trees.changes(parent, culprit) if self._is_code(new or old or "")]
 
-    def carried(self) -> list[Step]:
-        """The culprit's own changes, reversed, with everything that came later left standing."""
+    def carried(self, by_definition: bool = True) -> list[Step]:
+        """The culprit's own changes, reversed, with everything that came later left standing.
+
+        Only a plain diff also restores the order of definitions, which decides, for one, which route answers.
+        """
         steps: list[Step] = list(self._file_steps(self._changes, self._todays_path))
         for file in self._edited_files:
             before, after = (
@@ -48,7 +51,7 @@ class Reversal:
             )
             if file.path.endswith(".py") and file.after != file.today:
                 before, after = in_style_of(file.today, before), in_style_of(file.today, after)
-            steps += self._carry(_Versions(file.path, before, after, file.today))
+            steps += self._carry(_Versions(file.path, before, after, file.today), by_definition)
         current = {old: self._later_renames.get(new, new) for old, new in self._renames.items()}
         return [*steps, *filter(None, (self._rename(new, old) for old, new in current.items()))]
 
@@ -64,7 +67,7 @@ class Reversal:
         for old, new in changes:
             before, today = self._text(self.parent, old), self._text(self.today, new)
             if new and before is not None and today is not None and not is_dependency_file(new):
-                steps += self._carry(_Versions(new, before, today, today))
+                steps += self._carry(_Versions(new, before, today, today), by_definition=not everything)
         return steps
 
     def finished_renames(self) -> list[Step]:
@@ -119,19 +122,27 @@ class Reversal:
             if old is None and new and (path := todays_path(new)):
                 yield WholeFile(path, None)
 
-    def _carry(self, file: _Versions) -> list[Edit]:
-        edits = list(self._edits(file, merges_words=True))
-        in_place = [edit for edit in edits if edit.path == file.path]
-        if file.path.endswith(".py") and not parses(edited(file.today, in_place)):
-            return list(self._edits(file, merges_words=False))
+    def _carry(self, file: _Versions, by_definition: bool) -> list[Edit]:
+        is_python = file.path.endswith(".py")
+        undo = (
+            changes_by_definition(self._trees, file.after, file.before)
+            if is_python and by_definition
+            else self._trees.line_changes(split_lines(file.after), split_lines(file.before))
+        )
+        for merges_words in (True, False):
+            edits = [replace(edit, rank=(rank,)) for rank, edit in enumerate(self._edits(file, undo, merges_words))]
+            if not is_python or parses(edited(file.today, [edit for edit in edits if edit.path == file.path])):
+                break
         return edits
 
-    def _edits(self, file: _Versions, merges_words: bool) -> Iterator[Edit]:
+    def _edits(self, file: _Versions, undo: Stretches, merges_words: bool) -> Iterator[Edit]:
         before, after, today = map(split_lines, (file.before, file.after, file.today))
-        undo, later = self._trees.line_changes(after, before), self._trees.line_changes(after, today)
+        later = self._trees.line_changes(after, today) if after != today else []
         for span, ours, theirs in _clusters(undo, later):
-            place, wanted = _mapped(span, later, theirs), _mapped(span, undo, ours)
-            old, new = today[place.start : place.stop], before[wanted.start : wanted.stop]
+            place = _mapped(span, later, theirs)
+            old, new = today[place.start : place.stop], after[span.start : span.stop]
+            for here, there in reversed(ours):
+                new[here.start - span.start : here.stop - span.start] = before[there.start : there.stop]
             if theirs and (elsewhere := [self._in_another_file(file.path, after, before, hunk) for hunk in ours]):
                 if all(elsewhere):
                     yield from filter(None, elsewhere)

@@ -1,19 +1,22 @@
 """Tries sets of steps on today's code, and offers those that cure the fault."""
 
 import itertools
-import re
 import time
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from operator import attrgetter
 
 from inquest.lab.bench import Bench
-from inquest.lab.revert.minimise import reduce, reduce_in_groups
-from inquest.lab.revert.names import is_sound, unused_names
-from inquest.lab.revert.steps import Edit, Pin, Step, apply_steps
-from inquest.lab.trees import split_lines
+from inquest.lab.revert.minimise import grouped, reduce, reduce_in_groups
+from inquest.lab.revert.names import is_sound, names_dropped, unused_names
+from inquest.lab.revert.relevance import Relevance
+from inquest.lab.revert.siblings import siblings_of
+from inquest.lab.revert.steps import Edit, Step, apply_steps
+from inquest.lab.trees import Files
 from inquest.lab.trial import Trial
 
 _SINGLE_STEPS_TRIED_FIRST = 4
+_MOST_FUNCTIONS_TRIED = 20
 _MOST_LINE_COMBINATIONS = 60
 _MOST_ALTERNATIVES = 4
 
@@ -36,25 +39,25 @@ class Cures:
         return self._trees.with_files(self._today, apply_steps(self._trees, self._today, steps))
 
     def works(self, steps: Sequence[Step]) -> bool:
-        files = apply_steps(self._trees, self._today, steps)
-        if not files or not all(
-            is_sound(path, self._trees.read(self._today, path), new) for path, new in files.items()
-        ):
-            return False
-        return self._trial.run(self._today, files).outcome == "passed"
+        files = self._sound_files(steps)
+        return bool(files) and self._trial.run(self._today, files).outcome == "passed"
 
     def smallest(self, steps: Sequence[Step]) -> list[Step] | None:
         """The fewest of these steps that cure the fault, if any do."""
-        ranked = sorted(steps, key=self._unlikelihood)
-        likeliest, width = ranked[:_SINGLE_STEPS_TRIED_FIRST], self._bench.settings.parallel
-        for batch in (likeliest[start : start + width] for start in range(0, len(likeliest), width)):
-            cured = list(itertools.compress(batch, self._bench.each(lambda step: self.works([step]), batch)))
-            if cured:
-                return cured[:1]
-        return self.reduced(ranked, self.works) if self.works(ranked) else None
+        if len(steps) < 2:
+            return list(steps) if self.works(steps) else None
+        ranked = self._relevance.ranked(steps)
+        if cure := self._first_that_works([[step] for step in ranked[:_SINGLE_STEPS_TRIED_FIRST]]):
+            return cure
+        relevant = list(filter(self._relevance.may_matter, ranked))
+        # Later work may rest on the culprit, so that reverting one function runs where reverting all does not.
+        functions = grouped(relevant, self._relevance.place)[:_MOST_FUNCTIONS_TRIED]
+        cure = next(filter(self.works, (relevant, ranked)), None) or self._first_that_works(functions)
+        return cure and self.reduced(cure, self.works)
 
     def reduced(self, steps: Sequence[Step], holds: Callable[[list[Step]], bool]) -> list[Step]:
-        return reduce_in_groups(sorted(steps, key=self._unlikelihood), lambda step: step.path, holds, self.has_time)
+        levels = [attrgetter("path"), self._relevance.place]
+        return reduce_in_groups(self._relevance.ranked(steps), levels, holds, self.has_time)
 
     def by_lines(self, cure: Sequence[Step]) -> Iterator[list[Step]]:
         """Cures made of some of a cure's lines, for a bug that shares its hunk with a wanted feature."""
@@ -75,20 +78,17 @@ class Cures:
                 yield other
 
     def with_siblings(self, cure: list[Step], steps: Sequence[Step]) -> list[Step]:
-        """The reproduction takes one path, but the culprit may have made the same mistake on others."""
-        mistakes = {_words_changed(step) for step in cure} - {None}
-        siblings = [step for step in steps if step not in cure and _words_changed(step) in mistakes]
+        siblings = siblings_of(cure, steps, self._trees, self._today)
         return [*cure, *siblings] if siblings and self.works([*cure, *siblings]) else cure
 
     def tidied(self, cure: list[Step], steps: Sequence[Step]) -> list[Step]:
         """Also take back the imports and helpers that only the reverted lines used."""
         tidy, orphans = cure, self._orphans(cure)
-        touched = {step.path for step in cure}
         for step in steps:
-            is_candidate = isinstance(step, Edit) and step.path in touched and not _overlaps(step, tidy)
-            if is_candidate and isinstance(step, Edit) and _only_removes(step, {name for _, name in orphans}):
+            dropped = names_dropped("".join(step.old), "".join(step.new)) if isinstance(step, Edit) else set()
+            if any((step.path, name) in orphans for name in dropped) and not _overlaps(step, tidy):
                 remaining = self._orphans([*tidy, step])
-                if len(remaining) < len(orphans):
+                if len(remaining) < len(orphans) and self._sound_files([*tidy, step]):
                     tidy, orphans = [*tidy, step], remaining
         return tidy if tidy != cure and self.works(tidy) else cure
 
@@ -100,39 +100,29 @@ class Cures:
             for name in unused_names(text or "") - unused_names(self._trees.read(self._today, path) or "")
         }
 
-    def _unlikelihood(self, step: Step) -> tuple[bool, int, bool]:
-        """Code before comments; then by nearness to the failure's traceback, innermost frame first."""
-        frames = list(reversed(self._trial.error.frames if self._trial.error else ()))
-        in_file = [frame for frame in frames if frame.path == step.path]
-        if isinstance(step, Pin):
-            in_file = [frame for frame in frames if f"-packages/{step.package.replace('-', '_')}" in frame.path.lower()]
-        if not isinstance(step, Edit):
-            return False, len(frames), not in_file
-        is_inert = all(re.match(r"\s*(?:#|//|$|import |from \S+ import )", line) for line in (*step.old, *step.new))
-        above = "".join(split_lines(self._trees.read(self._today, step.path) or "")[: step.start + len(step.old)])
-        function = ["", *re.findall(r"\bdef (\w+)", above)][-1]
-        depth = next((frames.index(frame) for frame in in_file if frame.function == function), len(frames))
-        return is_inert, depth, not in_file
+    def _sound_files(self, steps: Sequence[Step]) -> Files:
+        """What the steps change; nothing if reading it shows that it cannot run."""
+        files = apply_steps(self._trees, self._today, steps)
+        is_whole = all(is_sound(path, self._trees.read(self._today, path), new) for path, new in files.items())
+        return files if is_whole else {}
 
-
-def _words_changed(step: Step) -> tuple[frozenset[str], frozenset[str]] | None:
-    """What a small replacement takes out and puts in."""
-    if not isinstance(step, Edit) or not (step.old and step.new):
+    def _first_that_works(self, candidates: list[list[Step]]) -> list[Step] | None:
+        width = self._bench.settings.parallel
+        for batch in (candidates[start : start + width] for start in range(0, len(candidates), width)):
+            if cured := list(itertools.compress(batch, self._bench.each(self.works, batch))):
+                return cured[0]
+            if not self.has_time():
+                break
         return None
-    old, new = (Counter(re.findall(r"\w+|\S", "".join(lines))) for lines in (step.old, step.new))
-    removed, added = frozenset(old - new), frozenset(new - old)
-    return (removed, added) if any(word.isidentifier() for word in removed | added) else None
+
+    @cached_property
+    def _relevance(self) -> Relevance:
+        frames = self._trial.error.frames if self._trial.error else ()
+        return Relevance(self._trees, self._today, frames, self._trial.lines_run(self._today))
 
 
-def _overlaps(edit: Edit, steps: Sequence[Step]) -> bool:
-    stop = edit.start + len(edit.old)
-    return any(isinstance(step, Edit) and step.path == edit.path and edit.start <= step.start <= stop for step in steps)
-
-
-def _only_removes(edit: Edit, names: set[str]) -> bool:
-    """Whether the edit does nothing but drop the import or definition of some of these names."""
-    tops = [line for line in edit.old if line[:1].strip()]
-    is_import = all(re.match(r"import |from |\s*$", line) for line in (*edit.old, *edit.new))
-    starts_on_top = "".join(edit.old).lstrip("\n")[:1].strip() != ""
-    mentions = [not names.isdisjoint(re.findall(r"\w+", line)) for line in tops if line[0] not in "#)]}"]
-    return any(mentions) if is_import else not edit.new and starts_on_top and bool(mentions) and all(mentions)
+def _overlaps(step: Step, steps: Sequence[Step]) -> bool:
+    edits = [other for other in steps if isinstance(other, Edit) and other.path == step.path]
+    return isinstance(step, Edit) and any(
+        other.start < step.start + len(step.old) and step.start < other.start + len(other.old) for other in edits
+    )

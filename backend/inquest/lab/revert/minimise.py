@@ -1,6 +1,7 @@
 """Delta debugging: the fewest steps that still have a property."""
 
 from collections.abc import Callable, Hashable, Sequence
+from itertools import chain
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -25,14 +26,21 @@ def reduce(items: Sequence[Item], holds: Callable[[list[Item]], bool], has_time:
 
 def reduce_in_groups(
     items: Sequence[Item],
-    group_of: Callable[[Item], Hashable],
+    levels: Sequence[Callable[[Item], Hashable]],
     holds: Callable[[list[Item]], bool],
     has_time: Callable[[], bool],
 ) -> list[Item]:
-    """Drop whole groups first, since the items of a group tend to need each other."""
+    """Drop whole groups first, the coarsest level before the next, since the items of a group need each other."""
+    for group_of in levels:
+        groups = reduce(grouped(items, group_of), lambda some: holds([*chain.from_iterable(some)]), has_time)
+        kept = set(chain.from_iterable(groups))
+        items = [item for item in items if item in kept]
+    return reduce(items, holds, has_time)
 
-    def members(groups: list[Hashable]) -> list[Item]:
-        return [item for item in items if group_of(item) in groups]
 
-    groups = reduce(list(dict.fromkeys(map(group_of, items))), lambda some: holds(members(some)), has_time)
-    return reduce(members(groups), holds, has_time)
+def grouped(items: Sequence[Item], group_of: Callable[[Item], Hashable]) -> list[list[Item]]:
+    """In the order of each group's first item."""
+    groups: dict[Hashable, list[Item]] = {}
+    for item in items:
+        groups.setdefault(group_of(item), []).append(item)
+    return list(groups.values())

@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
 
+Function = ast.FunctionDef | ast.AsyncFunctionDef
 _ALWAYS_DEFINED = {*dir(builtins), "__file__", "__path__", "__class__", "__annotations__"}
 
 
@@ -45,20 +46,59 @@ def undefined_names(source: str) -> frozenset[str] | None:
 
 def unused_names(source: str) -> set[str]:
     """What a module imports or defines at its top and never mentions again."""
+    module = parsed(source)
+    mentions = Counter(re.findall(r"\w+", re.sub(r"(?m)^from \S+ import", "", source)))
+    return {name for each in (module.body if module else []) for name in bound_by(each) if mentions[name] == 1}
+
+
+def names_dropped(old: str, new: str) -> set[str]:
+    """The names that go, if replacing these top-level lines does nothing but drop imports and definitions."""
+    before, after = parsed(old), parsed(new)
+    if before is None or after is None or not all(map(bound_by, before.body)):
+        return set()
+    if not all(isinstance(statement, ast.Import | ast.ImportFrom) for statement in after.body):
+        return set()
+    had, has = ({name for statement in module.body for name in bound_by(statement)} for module in (before, after))
+    return had - has if has <= had else set()
+
+
+def parsed(source: str) -> ast.Module | None:
     try:
         with warnings.catch_warnings(action="ignore"):
-            body = ast.parse(source).body
+            return ast.parse(source.removeprefix("\ufeff"))
     except (SyntaxError, ValueError):
-        return set()
-    mentions = Counter(re.findall(r"\w+", re.sub(r"(?m)^from \S+ import", "", source)))
-    return {name for statement in body for name in _bound(statement) if mentions[name] == 1}
+        return None
 
 
-def _bound(statement: ast.stmt) -> list[str]:
+def functions_in(source: str) -> list[range]:
+    """The lines of each outermost function or method, counted from 0."""
+
+    def below(node: ast.AST) -> Iterator[range]:
+        for child in ast.iter_child_nodes(node):
+            if isinstance(child, Function):
+                yield range(first_line(child), child.end_lineno or 0)
+            elif not isinstance(child, ast.expr):
+                yield from below(child)
+
+    module = parsed(source)
+    return list(below(module)) if module else []
+
+
+def first_line(statement: ast.stmt) -> int:
+    """Counted from 0, decorators included."""
+    return min(node.lineno for node in (statement, *getattr(statement, "decorator_list", ()))) - 1
+
+
+def bound_by(statement: ast.stmt) -> list[str]:
+    """The names of a statement that does nothing but bind them."""
     match statement:
         case ast.Import(names=names) | ast.ImportFrom(names=names):
             return [(alias.asname or alias.name).partition(".")[0] for alias in names]
-        case ast.FunctionDef(name=name, decorator_list=[]) | ast.Assign(targets=[ast.Name(id=name)]):
+        case (
+            ast.FunctionDef(name=name, decorator_list=[])
+            | ast.ClassDef(name=name, decorator_list=[])
+            | ast.Assign(targets=[ast.Name(id=name)])
+        ):
             return [name]
     return []
 

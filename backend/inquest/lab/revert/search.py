@@ -1,6 +1,7 @@
 """Among the reverts that cure the fault, looks for one that keeps the suite green."""
 
-from collections.abc import Callable, Iterator
+import math
+from collections.abc import Callable, Collection, Iterator
 
 from inquest.domain.events import LabProgress
 from inquest.domain.lab import Patch, PatchAttempt
@@ -10,7 +11,7 @@ from inquest.lab.revert.carry import Reversal
 from inquest.lab.revert.cures import Cures
 from inquest.lab.revert.migrations import forward_migration, is_migration
 from inquest.lab.revert.steps import Pin, Step, WholeFile
-from inquest.lab.suite import Suite
+from inquest.lab.suite import MOST_TESTS_RERUN, Suite
 
 
 class RevertSearch:
@@ -33,11 +34,12 @@ class RevertSearch:
         self._report(f"That breaks {len(best.patch.breaks)} of the tests; looking for a gentler revert")
         self._cures.restart_clock(share=0.5)
         tried, patch = {self._cures.tree(widened)}, best.patch
-        for other in self._other_cures(cure, steps, self._suite, patch.breaks):
+        for other in self._other_cures(cure, steps, self._suite, _sample(patch.breaks)):
             tree = self._cures.tree(other)
-            if tree not in tried and len(self._suite.still_broken(tree, patch.breaks)) < len(patch.breaks):
+            sample = _sample(patch.breaks)
+            if tree not in tried and _is_gentler(self._suite.still_broken(tree, sample), sample):
                 rival = self._prove(other, steps).patch
-                patch = rival if rival and len(rival.breaks) < len(patch.breaks) else patch
+                patch = rival if rival and _is_gentler(rival.breaks, patch.breaks) else patch
             tried.add(tree)
             if not patch.breaks or not self._cures.has_time():
                 break
@@ -62,6 +64,7 @@ class RevertSearch:
         if pins and self._cures.works(pins):
             yield lambda: pins
         yield from (reversal.carried, reversal.finished_renames, reversal.restored)
+        yield lambda: reversal.carried(by_definition=False)
         yield lambda: [*pins, *reversal.restored(everything=True)]
 
     def _other_cures(
@@ -112,6 +115,15 @@ class RevertSearch:
 
     def _report(self, message: str) -> None:
         self._bench.report(LabProgress(stage="minimise", message=message))
+
+
+def _sample(tests: list[str]) -> list[str]:
+    return tests[:: math.ceil(len(tests) / MOST_TESTS_RERUN)]
+
+
+def _is_gentler(breaks: Collection[str], than: Collection[str]) -> bool:
+    """A narrower revert may leave part of the fault in place, which a test or two more do not make up for."""
+    return 2 * len(breaks) < len(than)
 
 
 def _pin_warnings(cure: list[Step]) -> Iterator[str]:

@@ -17,7 +17,7 @@ class Edit:
     old: tuple[str, ...]
     """Today's lines from `start` on."""
     new: tuple[str, ...]
-    rank: int = 0
+    rank: tuple[int, ...] = ()
     """Orders edits that start at the same line."""
 
     def line_by_line(self) -> list["Edit"]:
@@ -26,7 +26,7 @@ class Edit:
 
         def add(offset: int, old: tuple[str, ...], new: tuple[str, ...]) -> None:
             if old != new:
-                pieces.append(Edit(self.path, self.start + offset, old, new, len(pieces)))
+                pieces.append(Edit(self.path, self.start + offset, old, new, (*self.rank, len(pieces))))
 
         waiting = list(self.new)
         for offset, line in enumerate(self.old):

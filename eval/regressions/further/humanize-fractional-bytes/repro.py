@@ -1,0 +1,4 @@
+import humanize
+
+label = humanize.naturalsize(300.0)
+assert label == "300 Bytes", label
