@@ -1,6 +1,8 @@
 """Ten regressions that really shipped in published Python packages. Each repository has one commit a release, so a
 culprit may change a hundred files. Inquest gets the log, a reproduction script and the package's test command."""
 
+from pathlib import Path
+
 from harness.figures import summarise
 from harness.grading import grade_cases
 from harness.options import Options
@@ -22,5 +24,9 @@ def run(options: Options) -> Measurement:
     specs = spec_folders(options.cases or SPECS)
     if not specs:
         raise BadInputError(f"There is no spec.json under {options.cases}; name a folder of specs.")
-    cases = options.map(case_of, [specs[name] for name in options.select(specs, QUICK)])
-    return summarise(grade_cases(cases, options), TARGETS).model_copy(update={"notes": [NOTE]})
+    return measure([specs[name] for name in options.select(specs, QUICK)], options)
+
+
+def measure(specs: list[Path], options: Options) -> Measurement:
+    grades = grade_cases(options.map(case_of, specs), options)
+    return summarise(grades, TARGETS).model_copy(update={"notes": [NOTE]})

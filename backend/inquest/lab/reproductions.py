@@ -41,7 +41,7 @@ class Reproductions:
             if file.suffix == ".py"
             else [given.check.source]
         )
-        tests = [self._at(path, source, layout, None) for source in sources]
+        tests = [self._at(path, source, layout, reproduction.expected_error) for source in sources]
         for test in tests:
             test.model = given.error
         return tests if file.suffix == ".py" else [*tests, given]

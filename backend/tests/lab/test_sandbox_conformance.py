@@ -109,10 +109,12 @@ def test_the_home_folder_is_hidden(sandboxed, tmp_path, monkeypatch):
             "import subprocess as s\nfor each in [s.Popen(['sleep', '100']) for _ in range(200)]: each.wait()",
         ),
         ("memory", "import time\nheld = [b'x' * 2**24 for _ in range(48)]\ntime.sleep(100)"),
-        ("output", "import os, time\nfor _ in range(80): os.write(1, b'x' * 2**20)\ntime.sleep(100)"),
+        ("output", "import os, time\nfor _ in range(12): os.write(1, b'x' * 2**20)\ntime.sleep(100)"),
     ],
+    ids=["processes", "memory", "output"],
 )
-def test_greed_is_stopped_and_named(sandboxed, limit, source):
+def test_greed_is_stopped_and_named(sandboxed, limit, source, monkeypatch):
+    monkeypatch.setattr("inquest.lab.sandbox.contract.MAX_OUTPUT_BYTES", 4 * 2**20)
     result = sandboxed().run(python(source), timeout=90)
     assert result.contained == limit
     assert result.exit_code != 0

@@ -38,7 +38,7 @@ def changes_by_definition(trees: Trees, one: str, other: str) -> Stretches:
     if first is None or second is None or re.search(r"\r(?!\n)", one + other):
         return trees.line_changes(*texts)
     whole = range(len(texts[0])), range(len(texts[1]))
-    return list(_Comparison(trees, *texts).scope(whole, (first.body, second.body)))
+    return _Comparison(trees, *texts).scope(whole, (first.body, second.body))
 
 
 class _Comparison:
@@ -46,9 +46,7 @@ class _Comparison:
         self._trees = trees
         self._one, self._other = one, other
 
-    def scope(
-        self, lines: tuple[range, range], bodies: tuple[list[ast.stmt], list[ast.stmt]]
-    ) -> Iterator[tuple[range, range]]:
+    def scope(self, lines: tuple[range, range], bodies: tuple[list[ast.stmt], list[ast.stmt]]) -> Stretches:
         ours, theirs = _parts(self._one, lines[0], bodies[0]), _parts(self._other, lines[1], bodies[1])
         named = {part.key: part for part in theirs if part.node}
         twins = {part: named[part.key] for part in ours if part.key in named and _are_twins(part, named[part.key])}
@@ -57,12 +55,13 @@ class _Comparison:
             [part.key if part in paired or not part.node else f"{side}{part.key}" for part in parts]
             for side, parts in enumerate((ours, theirs))
         )
+        # Insertions at one line go in the order of their owners: the definition above, this scope, the one below.
+        owned = [(part.lines.start, 1, change) for part, twin in twins.items() for change in self._within(part, twin)]
         for old, new in self._differences(*keys):
             end = ours[old.stop].lines.start if old.stop < len(ours) else lines[0].stop
-            removed, added = ours[old.start : old.stop], theirs[new.start : new.stop]
-            yield from _separately(_runs(removed, paired), _runs(added, paired), end)
-        for part, twin in twins.items():
-            yield from self._within(part, twin)
+            removed, added = _runs(ours[old.start : old.stop], paired), _runs(theirs[new.start : new.stop], paired)
+            owned += [(change[0].start, 0, change) for change in _separately(removed, added, end)]
+        return [change for *_, change in sorted(owned, key=lambda each: each[:2])]
 
     def _within(self, part: _Part, twin: _Part) -> Iterator[tuple[range, range]]:
         old, new = self._one[part.lines.start : part.lines.stop], self._other[twin.lines.start : twin.lines.stop]

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from inquest.domain.errors import CancelledError
 from inquest.domain.lab import Containment
-from inquest.lab.sandbox.contract import MAX_OUTPUT_BYTES
+from inquest.lab.sandbox import contract
 from inquest.settings.lab import LabSettings
 
 _INTERVAL_SECONDS = 0.04
@@ -34,7 +34,7 @@ def watch(
             raise CancelledError("The run was cancelled.")
         if time.monotonic() - started > time_limit():
             return "time"
-        if output_size() > MAX_OUTPUT_BYTES:
+        if output_size() > contract.MAX_OUTPUT_BYTES:
             return "output"
         with suppress(OSError):
             if limit := _exhausted(root, settings):
