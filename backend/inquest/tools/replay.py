@@ -24,14 +24,16 @@ def find_reproduction(
     code = Code(repository(workspace), lab.revision, lab.root)
     if not any(path.startswith(code.prefix) and path.endswith(".py") for path in code.repository.files(lab.revision)):
         return Replay(advice=["Only Python projects are replayed; pass --repro and --test-command for this one."])
+    earlier = earlier_revisions(code.repository, lab.revision, suspects, healthy_revision)
     leads = []
     if survey is not None and has_logs(workspace):
-        leads = Leads(log_index(workspace), survey, code, description).all(suspects)
+        leads = Leads(log_index(workspace), survey, code, description).all(
+            suspects, earlier.near[-1] if earlier.near else None
+        )
 
     def say(message: str) -> None:
         workspace.emit(LabProgress(stage="reproduce", message=mask(message)))
 
-    earlier = earlier_revisions(code.repository, lab.revision, suspects, healthy_revision)
     replay = Finder(lab, code, description, earlier, say).find(leads)
     if replay.reproduction is None:
         replay.advice = advice_for(leads, has_logs(workspace))

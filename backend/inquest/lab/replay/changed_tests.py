@@ -51,11 +51,9 @@ class ChangedTests:
 
     @cached_property
     def _paths(self) -> list[str]:
-        code = self._code
-        listing = code.repository.text(
-            "diff-tree", "-r", "-z", "--name-only", self._older, code.revision, "--", f"{code.prefix}*.py"
-        )
-        return [path for path in listing.split("\0") if Module(Path(path), "").is_test][:MAX_FILES]
+        paths = self._code.changed_since(self._older)
+        own = [path for path in paths if path.startswith(self._code.prefix) and path.endswith(".py")]
+        return [path for path in own if Module(Path(path), "").is_test][:MAX_FILES]
 
     @cached_property
     def _before(self) -> list[Donor]:

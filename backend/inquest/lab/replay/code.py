@@ -4,14 +4,19 @@ import ast
 import contextlib
 import posixpath
 import re
+from collections.abc import Iterator
+from pathlib import Path
 
 from inquest.analysis.paths import PathMap, is_test_path
 from inquest.domain.logs import StackTrace
 from inquest.domain.masking import mask_json
 from inquest.lab.replay.probe.clues import Place
+from inquest.lab.replay.probe.project import Module
+from inquest.lab.replay.probe.source import names_in
 from inquest.sources.git import GitRepository
 
 MAX_MANIFESTS = 2
+MAX_CHANGED_FILES = 40
 _MANIFEST = re.compile(r"(?:^|/)(?:\.env[\w.-]*|[\w.-]+\.(?:env|ya?ml|service|tfvars)|Dockerfile[\w.]*|fly\.toml)$")
 _SETS_VARIABLES = re.compile(r"(?m)^(?:export |ENV |Environment=\W?|[ -]*)(?:name: )?[A-Z][A-Z0-9_]{2,}\b")
 _NOT_PRODUCTION = re.compile(
@@ -35,7 +40,11 @@ class Code:
         frames = [frame for each in (stack, *stack.causes) for frame in each.frames]
         own = [(path, frame) for frame in stack.frames if (path := self._paths.find(frame.path))]
         own = own or [(path, frame) for frame in frames if (path := self._paths.find(frame.path))]
-        return [Place(path.removeprefix(self.prefix), f.function, mask_json(f.variables)) for path, f in own]
+        texts = {path: self.text(path) for path in dict(own)}
+        return [
+            Place(path.removeprefix(self.prefix), f.function, mask_json(f.variables), f.code * (f.code in texts[path]))
+            for path, f in own
+        ]
 
     def writer_of(self, phrases: list[str], revision: str | None = None) -> tuple[Place, str] | None:
         """The function whose source holds a message's words, and the longest run of them that it holds."""
@@ -73,8 +82,24 @@ class Code:
     def holds(self, text: str) -> bool:
         return bool(self.repository.text("grep", "-l", "-F", "-e", text, self.revision, "--", "*.py", accept=(0, 1)))
 
+    def changed_since(self, older: str) -> list[str]:
+        """Paths in the repository."""
+        return self.repository.text("diff-tree", "-r", "-z", "--name-only", older, self.revision).split("\0")[:-1]
+
+    def functions_changed_since(self, older: str) -> Iterator[tuple[Place, ast.FunctionDef]]:
+        """The top-level functions whose code changed, or a constant of whose module that they read."""
+        paths = [p for p in self.changed_since(older) if p.startswith(self.prefix) and p.endswith(".py")]
+        for path in [path for path in paths if not is_test_path(path)][:MAX_CHANGED_FILES]:
+            before, after = (Module(Path(path), self.text(path, at)).tree.body for at in (older, self.revision))
+            known = set(map(ast.dump, before))
+            changed = [node for node in after if ast.dump(node) not in known]
+            constants = {ast.unparse(node.targets[0]) for node in changed if isinstance(node, ast.Assign)}
+            for node in after:
+                if isinstance(node, ast.FunctionDef) and (node in changed or constants & names_in(node)):
+                    yield Place(path.removeprefix(self.prefix), node.name), node
+
     def settings_changed_since(self, older: str) -> bool:
-        changed = self.repository.text("diff-tree", "-r", "-z", "--name-only", older, self.revision).split("\0")
+        changed = self.changed_since(older)
         return any(_MANIFEST.search(path) or re.search(r"(?:settings|config)[\w/]*\.py$", path) for path in changed)
 
     def manifests(self) -> list[str]:

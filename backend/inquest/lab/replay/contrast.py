@@ -68,7 +68,7 @@ class Contrast:
                 continue
             if expression == "response.status_code" or _is_outcome(label, value):
                 outcomes.append(_equals(expression, value))
-            elif is_id_key(label) or has_moved:
+            elif is_id_key(label) or has_moved or re.fullmatch(r"len\(.*call_args.*", expression):
                 continue
             elif type(value) in (str, int, float) and len(str(value)) > 1 and literal(value) in source:
                 echoes.append(_equals(expression, value))

@@ -21,7 +21,7 @@ _NAMED_REQUEST = re.compile(rf"\b({_METHODS}) (/[^\s\"']*)|Exception on (/\S*) \
 _ABOUT_THE_RECORD = re.compile(
     r"time|timestamp|ts|asctime|level(?:name|no)?|severity|logger(?:name)?|service|message|msg|module|lineno|func(?:name)?|"
     r"pid|process|thread(?:name)?|host(?:name)?|release|exc(?:info|eption)?|traceback|stack(?:trace)?|error|route|path|method|"
-    r"status(?:code)?|duration(?:ms)?|client(?:ip)?|(?:request|req|trace|span|correlation)id|body|eventid|platform|issue|environment|headers|query|useragent|env"
+    r"status(?:code)?|httpmethod|(?:duration|elapsed|latency)(?:ms|s)?|client(?:ip)?|remoteaddr|(?:request|req|trace|span|correlation)id|body|eventid|platform|issue|environment|headers|query|useragent|env"
 )
 _TRACE_KEY = re.compile(r"(?:request|req|trace|correlation)id|rid")
 _BRACKETED_ID = re.compile(r"\[(?:req[-_ ]?)?((?=[a-f-]*\d)(?=[\d-]*[a-f])[0-9a-f-]{8,36})\]")
@@ -29,6 +29,7 @@ _COMMAND = re.compile(
     r"(?i)(?:CMD \(|\b(?:running|command|cmd|argv|args|invoked(?: with)?|starting|exec\w*)[:= ]+)(.*?)\)?$"
 )
 _SPELT_OUT = re.compile(r"\b([a-z][a-z_]{2,})[ :]+#?((?=[\w.-]*\d)[\w.-]*\w)")
+_CALL = re.compile(r"\bargs[=: ]+(?=[(\[])|\b\w+(?:\.\w+)+(?=\()")
 _BODY_LABEL = re.compile(r"(?i)\b(?:body|payload|json|data)\W{1,4}$")
 
 
@@ -74,7 +75,8 @@ def body_of(record: LogRecord) -> Any:
 
 def payloads_of(record: LogRecord) -> list[Any]:
     """The structured values in a record, wherever they stand."""
-    found = [body_of(record), *(value for _, value in _embedded(record.message.partition("\n")[0]))]
+    line = record.message.partition("\n")[0]
+    found = [body_of(record), _call_in(line)[1], *(value for _, value in _embedded(line))]
     for key, value in record.fields.items():
         if not _ABOUT_THE_RECORD.fullmatch(same_key(key)) and key not in (
             "request",
@@ -99,12 +101,21 @@ def values_of(record: LogRecord) -> dict[str, Any]:
     for scope in (record.fields, *(record.fields.get(key) for key in ("extra", "context", "attributes", "fields"))):
         for key, value in scope.items() if isinstance(scope, dict) else ():
             is_short = value is None or (isinstance(value, str | int | float) and len(str(value)) <= 200)
-            if is_short and not _ABOUT_THE_RECORD.fullmatch(same_key(key)):
+            is_alias = value == record.message or (key == "url" and "path" in record.fields)
+            if is_short and not is_alias and not _ABOUT_THE_RECORD.fullmatch(same_key(key)):
                 is_text = isinstance(value, str) and f"{key}=" in record.raw
                 values[key] = _typed(value.rstrip(",;")) if is_text else value
     for start, whole in _embedded(line):
         values |= dict.fromkeys(re.findall(r"(\w+)=$", line[:start]), whole)
     masked: dict[str, Any] = mask_json(values)
+    return masked
+
+
+def arguments_of(record: LogRecord) -> list[Any]:
+    """The positional arguments of a queued job, as in `args=(7, 'en')` or `jobs.send(7, 'en')`."""
+    given = record.fields.get("args")
+    logged = given if isinstance(given, list) else _call_in(record.message.partition("\n")[0])[0]
+    masked: list[Any] = mask_json(logged or _call_in(f"args={given}")[0])
     return masked
 
 
@@ -156,6 +167,19 @@ def _embedded(text: str) -> Iterator[tuple[int, Any]]:
                 end = closing
                 yield opening.start(), value
                 break
+
+
+def _call_in(line: str) -> tuple[list[Any], dict[str, Any]]:
+    start = _CALL.search(line)
+    rest = line[start.end() : start.end() + MAX_PAYLOAD_CHARACTERS] if start else ""
+    for closing in list(re.finditer(r"[)\]]", rest))[:20]:
+        with contextlib.suppress(ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+            call = ast.parse(f"f({rest[1 : closing.start()]})", mode="eval").body
+            if isinstance(call, ast.Call):
+                named = {each.arg: ast.literal_eval(each.value) for each in call.keywords}
+                positional, keywords = json.loads(json.dumps([list(map(ast.literal_eval, call.args)), named]))
+                return positional, keywords
+    return [], {}
 
 
 def _literal(text: str) -> Any:

@@ -114,7 +114,10 @@ class Judge:
         is_figure = (
             all(re.fullmatch(r"[\d.,:TZ +-]+", str(value)) for value in values) and "status_code" not in check.subject
         )
-        return is_quoted or bool(shared_words(f"{check.subject} {contrast.script.subject * is_figure}", complaint))
+        # The name of a route or a function speaks for its figures, and for a result that has no named parts.
+        is_whole = bool(re.fullmatch(r"result\w*|response\.text", check.subject))
+        named = f"{check.subject} {contrast.script.subject * (is_figure or is_whole)}"
+        return is_quoted or bool(shared_words(named, complaint))
 
 
 def latent(hits: list[Trial], leads: list[Lead]) -> list[Finding]:

@@ -8,17 +8,18 @@ from datetime import datetime
 
 from inquest.analysis.logs.index import LogIndex
 from inquest.domain.changes import Suspect
-from inquest.domain.logs import LogPattern, LogRecord, LogSurvey, TrafficShift
+from inquest.domain.logs import LogPattern, LogSurvey, TrafficShift
 from inquest.lab.replay import inputs
 from inquest.lab.replay.code import Code
 from inquest.lab.replay.probe.clues import Lead, Occurrence, Request, is_same_endpoint
+from inquest.lab.replay.silent import SilentLeads
 from inquest.lab.replay.topics import shared_words, topics_of
 from inquest.lab.replay.traffic import Traffic
+from inquest.lab.replay.variety import diverse
 
 MAX_SYMPTOMS = 4
-MAX_SILENT = 3
 OCCURRENCES_OF_A_SYMPTOM = 6
-OCCURRENCES_TO_COMPARE = 24
+_BY_CHANCE = 0.01
 _FEW = 4
 """Fewer new warnings than this may be rare ones that the baseline happens to lack."""
 _TROUBLE = ("warning", "error", "critical")
@@ -30,10 +31,13 @@ class Leads:
         self._traffic = Traffic(index, survey.onset)
         self._explained: set[tuple[str, int | None]] = set()
 
-    def all(self, suspects: list[Suspect]) -> list[Lead]:
+    def all(self, suspects: list[Suspect], older: str | None) -> list[Lead]:
+        """`older` is a revision from before the trouble."""
         symptoms = self._symptoms()
         central = [lead for lead in symptoms if lead.is_central]
-        return [*central, *self._silent(suspects), *symptoms[len(central) :]]
+        refusals = [] if central else list(itertools.islice(self._late_refusals(), 2))
+        silent = SilentLeads(self._traffic, self._code, self._description).all(suspects, older, bool(central))
+        return [*central, *refusals, *silent, *symptoms[len(central) :]]
 
     def _symptoms(self) -> list[Lead]:
         """What the logs complain of, the most telling first."""
@@ -45,38 +49,6 @@ class Leads:
                 found.append(lead)
         return sorted(found, key=lambda lead: not lead.is_central)[:MAX_SYMPTOMS]
 
-    def _silent(self, suspects: list[Suspect]) -> list[Lead]:
-        """Work that logs no complaint, and that the description or the suspects point to."""
-        topics = [topic for topic in topics_of(self._description) if topic in ("slow", "duplicate", "wrong")]
-        if not topics:
-            return []
-        changed = " ".join(file for suspect in suspects[:3] for file in suspect.files)
-        groups: defaultdict[str, list[int]] = defaultdict(list)
-        for position, unit in enumerate(self._traffic.units):
-            if unit.request and (unit.request.status or 200) < 400:
-                groups[unit.request.endpoint].append(position)
-            elif not unit.request:
-                for template in {
-                    r.template for r in unit.records if inputs.payloads_of(r) or len(inputs.values_of(r)) > 1
-                }:
-                    groups[template].append(position)
-
-        def closeness(name: str) -> tuple[float, int]:
-            unit = self._traffic.units[groups[name][-1]]
-            text = f"{name} {' '.join(unit.values)} {' '.join(record.message for record in unit.records)}"
-            score: float = len(shared_words(name, self._description)) + len(shared_words(text, self._description))
-            score += len(shared_words(name, changed)) / 2
-            is_listing = name.startswith("GET") and not name.rstrip("/").endswith("*")
-            score += ("duplicate" in topics and name.startswith("POST")) + ("slow" in topics and is_listing)
-            return score, len(groups[name])
-
-        leads: dict[str, Lead] = {}
-        for name in sorted(groups, key=closeness, reverse=True)[:8]:
-            is_possible = topics != ["duplicate"] or not name.startswith("GET")
-            if len(leads) < MAX_SILENT and is_possible and (lead := self._of_group(name, groups[name], topics)):
-                leads.setdefault(lead.title, lead)
-        return list(leads.values())
-
     def _is_suspicious(self, pattern: LogPattern) -> bool:
         example = pattern.example
         if not (example.stack or pattern.level in _TROUBLE) or (
@@ -85,7 +57,16 @@ class Leads:
             return False
         is_news = pattern.novelty in ("new", "surging") and (pattern.level != "warning" or pattern.after >= _FEW)
         is_unjudged = not self._survey.has_baseline and bool(example.stack) and self._survey.onset is not None
-        return is_news or (pattern.novelty == "chronic" and (is_unjudged or self._is_described(pattern, least=2)))
+        is_old = pattern.novelty == "chronic"
+        return is_news or (is_old and (is_unjudged or self._is_described(pattern, least=2) or self._is_hinted(pattern)))
+
+    def _is_hinted(self, pattern: LogPattern) -> bool:
+        """The logs may begin after the trouble did. Such a lead counts only if a recent revision is free of it."""
+        stack = pattern.example.stack
+        if stack is None or self._survey.onset is not None or self._is_described(pattern, least=2):
+            return False
+        where = " ".join(f"{place.path} {place.function}" for place in self._code.places(stack))
+        return bool(shared_words(f"{where} {pattern.example.message[:200]}", self._description))
 
     def _is_described(self, pattern: LogPattern, least: int) -> bool:
         stack = pattern.example.stack
@@ -116,7 +97,7 @@ class Leads:
         records = itertools.islice(self._index.records(pattern.id, since), 200)
         located = [(at, each) for each in [record, *records] if (at := traffic.position_of(each)) is not None]
         occurrences = [traffic.occurrence(at, each) for at, each in located[:40]]
-        lead.occurrences = _diverse(occurrences, OCCURRENCES_OF_A_SYMPTOM) or [Occurrence()]
+        lead.occurrences = diverse(occurrences, OCCURRENCES_OF_A_SYMPTOM) or [Occurrence()]
         requests = [each.request for each in occurrences if each.request]
         if not (lead.places or requests or (not stack and any(each.payloads for each in occurrences))):
             return None
@@ -126,6 +107,7 @@ class Leads:
         is_met = any((request.status or 500) >= 400 for request in requests) or not requests
         is_on_topic = bool(set(lead.topics) & set(topics_of(self._description)))
         lead.is_central = self._is_described(pattern, least=2) or is_on_topic or is_met
+        lead.is_central &= not self._is_hinted(pattern)
         self._explained |= {(request.endpoint, request.status) for request in requests}
         return lead
 
@@ -142,7 +124,7 @@ class Leads:
             )
         title = f"{example.endpoint} answers {example.status}"
         return Lead(
-            "status", title, None, True, shift.before > 0, occurrences=_diverse(occurrences, OCCURRENCES_OF_A_SYMPTOM)
+            "status", title, None, True, shift.before > 0, occurrences=diverse(occurrences, OCCURRENCES_OF_A_SYMPTOM)
         )
 
     def _like(self, example: Request, shift: TrafficShift) -> Iterator[int]:
@@ -152,47 +134,20 @@ class Leads:
             if is_alike and not _is_before(unit.time, shift.first_seen or self._survey.onset):
                 yield position
 
-    def _of_group(self, name: str, positions: list[int], topics: list[str]) -> Lead | None:
-        units = self._traffic.units
-        lead = Lead("silent", name, topics=topics)
-        records: list[LogRecord | None] = [None] * len(positions)
-        if not units[positions[0]].request:
-            records = [next(each for each in units[at].records if each.template == name) for at in positions]
-            line = records[0].message.partition("\n")[0] if records[0] else ""
-            writer = self._code.writer_of(re.split(r"\S*[\d{=]\S*", line))
-            if writer is None:
-                return None
-            lead.title, lead.places = writer[0].function, [writer[0]]
-        occurrences = [
-            self._traffic.occurrence(at, record)
-            for at, record in list(zip(positions, records, strict=True))[::-1][:400]
-        ]
-        if "duplicate" in topics:
-            occurrences = [each for each in occurrences if each.is_repeat] or occurrences
-        quoted = set(re.findall(r"[\w.-]*\d[\w.-]*\w", self._description))
-        occurrences.sort(key=lambda each: not quoted & {str(value) for value in each.values.values()})
-        lead.occurrences = _diverse(occurrences, OCCURRENCES_TO_COMPARE)
-        return lead
-
-
-def _diverse(occurrences: list[Occurrence], limit: int) -> list[Occurrence]:
-    """Those that add a new shape of some value come first, since a fault often needs one kind of input."""
-    seen: set[str] = set()
-    novel: list[Occurrence] = []
-    others: list[Occurrence] = []
-    for occurrence in occurrences:
-        request = occurrence.request
-        parts = [*occurrence.values.items(), *occurrence.payloads, request and (request.path, request.body)]
-        shapes = {_shape(str(part)) for part in parts} | {f"after {len(occurrence.lead_up) > 0}"}
-        if occurrence not in novel and occurrence not in others:
-            (others if shapes <= seen else novel).append(occurrence)
-        seen |= shapes
-    return [*novel, *others][:limit]
-
-
-def _shape(text: str) -> str:
-    """Words stay. A run that holds a digit becomes its letter case."""
-    return re.sub(r"[\w-]*\d[\w-]*", lambda run: "A0" if run[0] != run[0].lower() else "0", text)
+    def _late_refusals(self) -> Iterator[Lead]:
+        """Answers that the described route began to give late in the log, though too few to mark an onset."""
+        served: defaultdict[str, list[tuple[int, int]]] = defaultdict(list)
+        for position, unit in enumerate(self._traffic.units):
+            if unit.request and unit.request.status:
+                served[unit.request.endpoint].append((position, unit.request.status))
+        for endpoint, answers in served.items():
+            statuses = [status for _, status in answers]
+            for status in sorted(set(statuses)) if shared_words(endpoint, self._description) else ():
+                quiet = statuses.index(status) / len(statuses)
+                if status >= 400 and (1 - quiet) ** statuses.count(status) < _BY_CHANCE:
+                    found = [self._traffic.occurrence(at) for at, each in answers if each == status][:40]
+                    found = diverse(found, OCCURRENCES_OF_A_SYMPTOM)
+                    yield Lead("status", f"{endpoint} answers {status}", None, True, True, occurrences=found)
 
 
 def _is_same(one: Lead, other: Lead) -> bool:

@@ -6,13 +6,18 @@ from inquest.lab.replay.probe.clues import words_of
 
 _TOPICS = {
     "slow": r"slow|sluggish|latenc|\blag|crawl|takes? (?:\w+ )?(?:long|ages|forever|seconds|minutes)|\bp9\d\b|n\+1",
-    "exhausted": r"pool|exhaust|too many (?:open|conn|clients)|no (?:free|available)|leak|limit of size|semaphore",
+    "exhausted": r"(?:\b|queue)pool|exhaust|too many (?:open|conn|clients)|"
+    r"no (?:free|available)|leak|limit of size|semaphore",
     "retries": r"retr(?:y|ie)|back-?off|\b429\b|too many requests|rate.?limit|attempt|throttl",
     "duplicate": r"twice|duplicat|doubl|idempot|two (?:\w+ )?(?:for|instead)|more than once|over(?:sold|sell|book)",
     "wrong": r"wrong|incorrect|mismatch|missing|\boff\b|add up|too (?:high|low|much|little|few|many|early|late)|"
     r"(?:over|under)(?:charg|paid|bill|count)|instead of|should|not match|n't match|differ|stale|empty|disappear|"
     r"no longer|stopped|short|skip|cent\b|round|than (?:they|it|expected|before|usual)|\bzero\b",
 }
+_OUTAGE = re.compile(
+    r"(?i)error|fail|exception|crash|\b5\d\ds?\b|\bdown\b|outage|time.?outs?|timing out|restart|memory|alert|"
+    r"health|\bok(?:ay)?\b|\bfine\b|anything|\bcheck\b"
+)
 _COMMON = words_of(
     "the and for with that this from are was were has have not but our some since about after before when what "
     "error exception fail failed failure request response status code json get post put api result len str none "
@@ -22,6 +27,12 @@ _COMMON = words_of(
 
 def topics_of(text: str) -> list[str]:
     return [topic for topic, pattern in _TOPICS.items() if re.search(pattern, text, re.IGNORECASE)]
+
+
+def silent_topics_of(description: str) -> list[str]:
+    """Those that need not show in a log. A complaint of no known kind, and of no outage, is about a result."""
+    topics = topics_of(description) or ([] if _OUTAGE.search(description) else ["wrong"])
+    return [topic for topic in topics if topic in ("slow", "duplicate", "wrong")]
 
 
 def shared_words(one: str, other: str) -> set[str]:

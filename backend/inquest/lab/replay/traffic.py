@@ -77,13 +77,16 @@ class Traffic:
     def occurrence(self, position: int, record: LogRecord | None = None) -> Occurrence:
         """The inputs of a unit. A batch job logs many items, so what the record itself names comes first."""
         unit = self.units[position]
-        values = {**unit.values, **(inputs.values_of(record) if record else {})}
-        records = unit.records[: unit.records.index(record) + 1] if record else unit.records
-        payloads = [payload for each in reversed(records) for payload in inputs.payloads_of(each)]
+        records = _about(record, unit.records) if record else unit.records[::-1]
+        values = dict(unit.values)
+        for each in reversed(records[:1] if unit.request else records) if record else ():
+            values |= inputs.values_of(each)
+        payloads = [payload for each in records for payload in inputs.payloads_of(each)]
+        arguments = next(filter(None, map(inputs.arguments_of, records)), [])
         argv = next(filter(None, map(inputs.argv_of, [*records, *self._just_before(position)])), [])
         request = unit.request and dataclasses.replace(unit.request, values=values)
         lead_up, is_repeat = self._lead_up(position, _ids(request, values))
-        return Occurrence(request, lead_up, values, payloads, argv, is_repeat)
+        return Occurrence(request, lead_up, values, payloads, argv, arguments, is_repeat)
 
     def background(self, position: int) -> list[Occurrence]:
         """The latest request of each endpoint and status. Refusals come first: their paths forget to clean up."""
@@ -120,9 +123,16 @@ class Traffic:
         collection = own.endpoint.partition(" ")[2].partition("/*")[0] if own and "*" in own.endpoint else None
         for unit in reversed(self.units[max(0, position - 200) : position]) if collection else ():
             request = unit.request
-            if request and request.endpoint.rstrip("/") == f"POST {collection}" and (request.status or 200) < 400:
+            if request and request.adds_to == collection and (request.status or 200) < 400:
                 return [request]
         return []
+
+
+def _about(record: LogRecord, records: list[LogRecord]) -> list[LogRecord]:
+    """It and those before it: first those that name the same id, and otherwise the nearest first."""
+    ids = set(re.findall(r"(?=[\w-]*\d)[\w-]{4,}", str(inputs.values_of(record))))
+    earlier = records[: records.index(record)][::-1]
+    return [record, *sorted(earlier, key=lambda each: not ids & set(re.findall(r"[\w-]+", each.raw)))]
 
 
 def _records_around(index: LogIndex, moment: datetime | None) -> list[LogRecord]:

@@ -44,7 +44,8 @@ def write_test(script: Script, checks: list[Check], name: str, summary: str) -> 
                 f"with {', '.join(f'{meter.__name__}() as {variable}' for meter, variable in meters.items())}:", action
             )
         ]
-    assertions = list(dict.fromkeys(check.assertion for check in checks))
+    # The status comes first, since an error's body has none of the other values.
+    assertions = sorted(dict.fromkeys(c.assertion for c in checks), key=lambda each: "response.status_code" not in each)
     if script.stage.is_test_case:
         assertions = list(map(_as_unittest, assertions))
     body = _without_unused_names(

@@ -7,12 +7,19 @@ import textwrap
 from collections.abc import Iterator
 
 from .literals import literal
-from .project import Module, fixture_names, product_modules
+from .project import Module, fixture_names, parameters_of, product_modules, required_parameters_of
 from .script import Stage
 from .steps import Harness
 from .template import template
 
-_CONSTRUCTOR = re.compile(r"\b(FastAPI|Starlette|Flask)\(")
+_WSGI_IMPORTS = [
+    "from functools import partial, partialmethod",
+    "from io import BytesIO",
+    "from json import dumps, loads",
+    "from types import SimpleNamespace",
+    "from urllib.parse import unquote",
+    "from wsgiref.util import setup_testing_defaults",
+]
 _DATABASE_VARIABLE = re.compile(r"""["']([A-Z_]*(?:DATABASE|DB)(?:_URL|_URI|_PATH|_FILE)?)["']""")
 _SCHEMA_MAKER = re.compile(r"(?:init|create|setup|ensure)_(?:db|database|schema|tables)|migrate|run_migrations")
 
@@ -29,19 +36,23 @@ def bare_harnesses(folder: str) -> Iterator[Harness]:
         yield Harness(stage, "self.client", "django", origin="Django's test client")
         yield Harness(stage, "self.client", "django", [sign_in], origin="Django's test client, signed in")
         return
-    for module, statements, is_flask in _apps():
+    for name in [name for name in fixture_names(folder) if name in ("app", "application")][:1]:
+        for kind in dict.fromkeys(kind for _, _, kind in _apps()):
+            yield _harness(folder, kind, name, [f"app = {name}"] * (name != "app"), f"the fixture {name}")
+    for module, statements, kind in _apps():
         variables = scratch_database()
-        options = [[*variables, *statements], [*variables, *statements, *schema_statements(is_flask)]]
+        options = [[*variables, *statements], [*variables, *statements, *schema_statements(kind == "flask")]]
         options += [statements] if variables else []
         for setup in [option for index, option in enumerate(options) if option not in options[:index]]:
-            fixture = template(
-                "flask_client" if is_flask else "asgi_client",
-                fixtures="monkeypatch, tmp_path" if set(variables) & set(setup) else "",
-                setup=textwrap.indent("\n".join(setup), "    "),
-            )
-            library = "fastapi" if "FastAPI" in "".join(each.text for each in product_modules()) else "starlette"
-            support = ["import pytest", f"from {library}.testclient import TestClient", fixture]
-            yield Harness(Stage(folder, support, ["client"]), "client", "", origin=f"the app in {module.name}")
+            fixtures = [name for name in ("monkeypatch", "tmp_path") if name in "".join(setup)]
+            yield _harness(folder, kind, ", ".join(fixtures), setup, f"the app in {module.name}")
+
+
+def _harness(folder: str, kind: str, fixtures: str, setup: list[str], origin: str) -> Harness:
+    client = template(f"{kind}_client", fixtures=fixtures, setup=textwrap.indent("\n".join(setup), "    "))
+    library = "fastapi" if any("FastAPI" in each.text for each in product_modules()) else "starlette"
+    imports = ["import pytest", f"from {library}.testclient import TestClient", *_WSGI_IMPORTS]
+    return Harness(Stage(folder, [*imports, *client.split("\n\n\n")], ["client"]), "client", "", origin=origin)
 
 
 def scratch_database() -> list[str]:
@@ -50,8 +61,7 @@ def scratch_database() -> list[str]:
     for module in product_modules():
         for line in module.text.split("\n") if "DB" in module.text or "DATABASE" in module.text else ():
             for name in _DATABASE_VARIABLE.findall(line) if re.search(r"environ|getenv", line) else ():
-                is_url = name.endswith(("URL", "URI")) or "://" in line
-                value = 'f"sqlite:///{tmp_path}/test.db"' if is_url else 'str(tmp_path / "test.db")'
+                value = _scratch_file(is_url=name.endswith(("URL", "URI")) or "://" in line)
                 if name not in os.environ:
                     statements[name] = f"monkeypatch.setenv({literal(name)}, {value})"
     return list(statements.values())
@@ -69,7 +79,11 @@ def _schema_call() -> list[str]:
     owners: dict[str, str] = {}
     for module in product_modules():
         for node in module.tree.body:
-            if isinstance(node, ast.FunctionDef) and _SCHEMA_MAKER.fullmatch(node.name) and _takes_nothing(node):
+            if (
+                isinstance(node, ast.FunctionDef)
+                and _SCHEMA_MAKER.fullmatch(node.name)
+                and not required_parameters_of(node)
+            ):
                 return [f"from {module.name} import {node.name}", f"{node.name}()"]
             text = ast.unparse(node) if isinstance(node, ast.Assign | ast.ClassDef) else ""
             for kind, pattern in (
@@ -87,24 +101,41 @@ def _schema_call() -> list[str]:
     return []
 
 
-def _apps() -> Iterator[tuple[Module, list[str], bool]]:
+def _apps() -> Iterator[tuple[Module, list[str], str]]:
+    """Each app's module, the statements that bind it to `app`, and its kind."""
+    classes = [
+        node.name
+        for module in product_modules()
+        for node in (module.tree.body if "start_response" in module.text else ())
+        if isinstance(node, ast.ClassDef) and re.search(r"__call__\(self, .*start_response", ast.unparse(node))
+    ]
+    wsgi = "|".join([r"Bottle\(|falcon\.App\(|def \w+\(env\w*\b.*, start_response", *(rf"{n}\(" for n in classes)])
+    maker = re.compile(rf"\b(?:(?P<flask>Flask\()|(?P<asgi>(?:FastAPI|Starlette)\()|(?P<wsgi>{wsgi}))")
     for module in sorted(product_modules(), key=lambda each: len(each.path.parts)):
-        for node in module.tree.body if _CONSTRUCTOR.search(module.text) else ():
-            built = _CONSTRUCTOR.search(ast.unparse(node))
+        for node in module.tree.body if maker.search(module.text) else ():
+            built = maker.search(ast.unparse(node))
+            kind = str(built and built.lastgroup)
             if built and isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Name):
-                name = node.targets[0].id
-                yield module, [f"from {module.name} import {name}{' as app' * (name != 'app')}"], built[1] == "Flask"
+                yield module, _imported(module, node.targets[0].id), kind
+            elif built and isinstance(node, ast.FunctionDef) and "start_response" in parameters_of(node):
+                yield module, _imported(module, node.name), kind
             elif built and isinstance(node, ast.FunctionDef):
-                yield from _made_by(module, node, built[1] == "Flask")
+                yield from ((home, statements, kind) for home, statements in _made_by(module, node))
 
 
-def _made_by(home: Module, factory: ast.FunctionDef, is_flask: bool) -> Iterator[tuple[Module, list[str], bool]]:
-    if _takes_nothing(factory):
-        yield home, [f"from {home.name} import {factory.name}", f"app = {factory.name}()"], is_flask
+def _made_by(home: Module, factory: ast.FunctionDef) -> Iterator[tuple[Module, list[str]]]:
+    required = required_parameters_of(factory)
+    if all(re.match(r"db|database", name) for name in required):
+        arguments = ", ".join(_scratch_file(name.endswith(("url", "uri"))) for name in required)
+        yield home, [f"from {home.name} import {factory.name}", f"app = {factory.name}({arguments})"]
     for module in product_modules():
         for name in re.findall(rf"^(\w+) = {factory.name}\(", module.text, re.MULTILINE):
-            yield module, [f"from {module.name} import {name}{' as app' * (name != 'app')}"], is_flask
+            yield module, _imported(module, name)
 
 
-def _takes_nothing(function: ast.FunctionDef) -> bool:
-    return len(function.args.args) == len(function.args.defaults)
+def _imported(module: Module, name: str) -> list[str]:
+    return [f"from {module.name} import {name}{' as app' * (name != 'app')}"]
+
+
+def _scratch_file(is_url: bool) -> str:
+    return 'f"sqlite:///{tmp_path}/test.db"' if is_url else 'str(tmp_path / "test.db")'

@@ -8,11 +8,10 @@ from typing import Any
 from .clues import words_of
 from .handlers import guess
 from .literals import Code, call, literal
-from .project import class_having, class_named, fixture_names, product_modules
+from .project import CONNECTION_NAMES, class_having, class_named, fixture_names, product_modules
 from .reprs import MISSING, imports_for
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
-_CONNECTION = {"db", "conn", "con", "connection", "session", "database", "db_session"}
 _PAYLOAD = words_of("payload job task message msg event body data record row item request params order entry line raw")
 _PLAIN_TYPES = {"str": "string", "int": "integer", "float": "number", "bool": "boolean"}
 
@@ -69,7 +68,7 @@ class Draft:
             return self.argv
         if is_optional:
             return MISSING
-        supplied = self._fixture(name) or (self._connection() if name in _CONNECTION else None)
+        supplied = self._fixture(name) or (self._connection() if name in CONNECTION_NAMES else None)
         if supplied:
             return supplied
         is_payload = self.payload is not None and not self.has_used_payload
@@ -109,7 +108,7 @@ class Draft:
     def _fixture(self, name: str) -> Code | None:
         available = fixture_names(self.folder)
         like = [f for f in available if f == name] + [
-            f for f in available if {f, name} <= _CONNECTION or name in f.split("_") or f in name.split("_")
+            f for f in available if {f, name} <= CONNECTION_NAMES or name in f.split("_") or f in name.split("_")
         ]
         self.fixtures += like[:1]
         return Code(like[0]) if like else None

@@ -9,6 +9,7 @@ from .runner import Runner
 from .script import Observation, Script, Trial
 
 MAX_HITS_PER_BATCH = 2
+GUESSES_RUN_ALONE = 2
 
 
 class Bench:
@@ -23,17 +24,24 @@ class Bench:
         self._index, self._manifests = index, manifests
 
     def offer(self, script: Script, seen: Observation) -> None:
-        if seen.shows(self.lead) and not any(trial.scripts == [script] for trial in self.trials):
+        if self._is_hit(script, seen) and not any(trial.scripts == [script] for trial in self.trials):
             self.trials.append(Trial([script], self._index, [seen], is_hit=True))
             self.is_promising = True
 
     def try_all(self, scripts: list[Script]) -> None:
         for batch in _batches(scripts):
             results = zip(batch, self.runner.together(batch), strict=True)
-            hits = [(script, seen) for script, seen in results if seen.shows(self.lead)]
+            hits = [(script, seen) for script, seen in results if self._is_hit(script, seen)]
             for script, seen in hits[:MAX_HITS_PER_BATCH]:
                 # It may owe its failure to an action before it in the batch.
                 self.offer(script, seen if script is batch[0] else self.runner.one(script))
+
+    def try_guesses(self, scripts: list[Script]) -> None:
+        """In a batch, each action meets the rows of those before it, so the likeliest also get a run of their own."""
+        known = len(self.trials)
+        for batch in [scripts, *([script] for script in scripts[1 : 1 + GUESSES_RUN_ALONE])]:
+            if len(self.trials) == known:
+                self.try_all(batch)
 
     def try_deployed(self, script: Script) -> None:
         """Production's settings may be what it takes to fail, or what it takes to be healthy."""
@@ -67,6 +75,11 @@ class Bench:
             f"raised {failure.types[0]}" if failure else f"was answered {seen.status}" if seen.status else seen.problem
         )
         self.notes.append(f"{subject}, through {origin}, {outcome or 'ran without the error'}")
+
+    def _is_hit(self, script: Script, seen: Observation) -> bool:
+        """A guessed input can break the same function in another place."""
+        is_exact = script.is_invented and self.lead.places and "exhausted" not in self.lead.topics
+        return seen.shows(self.lead) and (not is_exact or seen.fails_at(self.lead.places[-1].code))
 
 
 def _batches(scripts: list[Script]) -> list[list[Script]]:

@@ -9,7 +9,7 @@ from .arguments import Draft, Function
 from .clues import Lead, Occurrence, Place
 from .literals import Code, call, literal
 from .payloads import variations, without_secrets
-from .project import Module, functions, parameters_of, product_modules
+from .project import Module, functions, parameters_of, product_modules, required_parameters_of
 from .reprs import MISSING, revived
 from .script import Script, Stage
 
@@ -33,6 +33,22 @@ def calls(lead: Lead, occurrence: Occurrence, folder: str) -> Iterator[tuple[lis
         guesses = variations(payloads[0], lead, occurrence) if occurrence is lead.occurrences[0] else []
         varied = [_script(*found, Draft(folder, {}, each, []), True) for each in guesses]
         yield [each for index, each in enumerate(logged) if each not in logged[:index]], varied
+
+
+def name_arguments(lead: Lead) -> None:
+    """Turn a job's positional arguments into a payload, by the outermost function that takes as many."""
+    takers = [found[2] for found in map(_definition, lead.places) if found]
+    for each in (each for each in lead.occurrences if each.arguments):
+        named = next((payload for payload in each.payloads if isinstance(payload, dict)), {})
+        for function in takers:
+            names = parameters_of(function)
+            given = {name: named[name] for name in names if name in named} | dict(
+                zip(names, each.arguments, strict=False)
+            )
+            if len(each.arguments) <= len(names) and given.keys() >= set(required_parameters_of(function)):
+                each.payloads.insert(0, given)
+                each.values |= given
+                break
 
 
 def handlers_of(occurrence: Occurrence) -> list[Place]:

@@ -33,6 +33,12 @@ class Request:
         ]
         return f"{self.method} {'/'.join(parts)}"
 
+    @property
+    def adds_to(self) -> str:
+        """The collection that a POST adds to: `/orders`, for that path and for `/orders/new`."""
+        path = re.sub(r"(?:/(?:new|create|add))?/?$", "", self.endpoint.partition(" ")[2])
+        return path if self.method == "POST" and not is_sign_in(path) else ""
+
 
 @dataclass
 class Place:
@@ -41,6 +47,8 @@ class Place:
     path: str
     function: str
     variables: dict[str, Any] = field(default_factory=dict)
+    code: str = ""
+    """The line that was running, if the deployed revision has it."""
 
 
 @dataclass
@@ -53,6 +61,8 @@ class Occurrence:
     values: dict[str, Any] = field(default_factory=dict)
     payloads: list[Any] = field(default_factory=list)
     argv: list[str] = field(default_factory=list)
+    arguments: list[Any] = field(default_factory=list)
+    """A job's positional arguments."""
     is_repeat: bool = False
     """The same request was sent before, with the same key or order number."""
 
@@ -96,6 +106,10 @@ def is_same_endpoint(one: Request, other: Request) -> bool:
 
 def succeeded(status: int | None) -> bool:
     return status is not None and status < 300
+
+
+def is_sign_in(path: str) -> bool:
+    return bool(re.search(r"(?i)(?:log|sign)[-_]?(?:in|up)\b|/(?:auth|sessions?|token|register)\b", path))
 
 
 def is_credential(header: str) -> bool:

@@ -12,6 +12,7 @@ from typing import Any
 
 from .clues import Lead, Occurrence, Request, is_credential, is_id_key, is_same_endpoint, succeeded, words_of
 from .examples import Examples
+from .handlers import guess
 from .literals import Code
 from .payloads import overlaid, positions, same_key, without_secrets
 from .runner import Runner
@@ -20,6 +21,7 @@ from .steps import Harness, Slot, Step, is_about, is_row_id
 from .values import flatten
 
 MAX_DEPTH = 2
+MAX_MISSING_KEYS = 5
 _OWN_KEYS = ("id", "pk", "uuid", "slug", "code", "key", "sku", "number", "reference")
 
 
@@ -49,7 +51,7 @@ class Conversation:
         requests = [*occurrence.lead_up, occurrence.request]
         for index, request in enumerate(occurrence.lead_up):
             step, seen = self.settle(request)
-            if seen.status == request.status or succeeded(seen.status):
+            if seen.status == request.status or seen.has_succeeded:
                 self._keep(step, seen, request, requests[index + 1 :])
         return self.settle(occurrence.request)
 
@@ -70,13 +72,13 @@ class Conversation:
         return step, seen
 
     def is_settled(self, seen: Observation, request: Request) -> bool:
-        is_as_logged = seen.status == request.status and not seen.crashed
-        return seen.shows(self.lead) or is_as_logged or succeeded(seen.status)
+        is_as_logged = seen.status == request.status and not seen.crashed and not seen.is_sent_to_sign_in
+        return seen.shows(self.lead) or is_as_logged or seen.has_succeeded
 
     def crowd(self, step: Step) -> Step | None:
         """A step that adds one more of what this one reads."""
         path = step.endpoint.partition(" ")[2].rstrip("/")
-        posts = [each for each in self.examples.requests if each.method == "POST" and (each.status or 200) < 300]
+        posts = [each for each in self.examples.requests if each.adds_to and (each.status or 200) < 400]
         parts = [each for each in posts if each.endpoint.startswith(f"POST {path}") and path.endswith("*")]
         nouns = [frozenset(words_of(segment)) for segment in reversed(path.split("/"))]
         named = [each for noun in nouns for each in self.examples.creators(noun)]
@@ -96,6 +98,8 @@ class Conversation:
         spare = example.body if example else None
         if request.body is not None:
             body = without_secrets(request.body, spare)
+        elif example is None and request.method in ("POST", "PUT", "PATCH"):
+            body, self.is_invented = without_secrets(request.values, None), True
         else:
             body = overlaid(spare, request.values)
             self.is_invented |= isinstance(body, dict) and 2 * len(body.keys() & request.values.keys()) < len(body)
@@ -165,7 +169,12 @@ class Conversation:
                 if body != step.parts["body"]:
                     yield self._bound(step.having(("body",), body))
 
-        return [credentials, ids, other_bodies, ids]
+        def missing_key(step: Step, seen: Observation) -> Iterator[Step]:
+            keys = [re.fullmatch(r"'(\w+)'", each.message) for each in seen.failures if "KeyError" in each.types]
+            for key in filter(None, keys[:1]) if request.body is None and isinstance(step.parts["body"], dict) else ():
+                yield step.having(("body", key[1]), guess(key[1]))
+
+        return [credentials, ids, other_bodies, *[missing_key] * MAX_MISSING_KEYS, ids]
 
     def _with_other_ids(self, step: Step, request: Request, depth: int) -> Iterator[Step]:
         for slot in step.slots():
@@ -183,17 +192,17 @@ class Conversation:
             if succeeded(each.status)
             for s in Step.of(each, each.body, {}).slots()
         }
-        guess = step = self._bound(step)
+        other = step = self._bound(step)
         for slot in step.slots():
-            guess = guess.having(slot.at, seeded.get(slot.at, 1 if str(slot.value).isdigit() else slot.value))
-        if guess != step:
-            yield guess
+            other = other.having(slot.at, seeded.get(slot.at, 1 if str(slot.value).isdigit() else slot.value))
+        if other != step:
+            yield other
 
     def _create(self, slot: Slot, user: Request, depth: int) -> None:
         for creator in self.examples.creators(slot.noun)[:1]:
             wanted = dataclasses.replace(creator, body=None, values=user.values, status=None)
             step, seen = self.settle(wanted, depth + 1)
-            if succeeded(seen.status):
+            if seen.has_succeeded:
                 self._append(step, seen)
                 self._adopt(step, seen, slot)
 
@@ -201,7 +210,7 @@ class Conversation:
         """Add a step of the lead-up. If it made something that later ones name, they name the new one."""
         given = {str(value) for _, value in positions([request.segments, request.body])}
         logged = {str(value) for value in request.values.values()}
-        collection = words_of(step.endpoint.rstrip("/").rpartition("/")[2])
+        collection = words_of(request.adds_to.rpartition("/")[2])
         self._append(step, seen)
         for slot in [slot for each in later for slot in self._draft(each).slots()]:
             is_its = is_about(slot.noun, collection) or (str(slot.value) in logged and len(str(slot.value)) > 5)
@@ -238,7 +247,7 @@ class Conversation:
 
 
 def _gist(seen: Observation) -> tuple[Any, ...]:
-    return seen.status, [failure.types for failure in seen.failures]
+    return seen.status, [(each.types, each.message * ("KeyError" in each.types)) for each in seen.failures]
 
 
 def _last_key(expression: str) -> str:

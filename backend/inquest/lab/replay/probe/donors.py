@@ -111,6 +111,8 @@ def _subject(node: ast.stmt) -> ast.expr | None:
         case ast.Expr(value=ast.Call(func=ast.Attribute(value=owner, attr=name), args=given)) if name.startswith(
             "assert"
         ):
+            if ast.unparse(owner) != "self" and name.endswith("_with"):
+                return ast.Attribute(ast.Attribute(owner, "call_args"), "args" if given else "kwargs")
             if ast.unparse(owner) != "self" or not given:
                 return ast.Attribute(owner, "call_count")
             return next((each for each in given if not isinstance(each, ast.Constant)), given[0])

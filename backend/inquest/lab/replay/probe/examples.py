@@ -28,9 +28,5 @@ class Examples:
         return sorted((each for each in self.requests if is_same_endpoint(each, request)), key=distance)
 
     def creators(self, noun: frozenset[str]) -> list[Request]:
-        found = [
-            each
-            for each in self.requests
-            if each.method == "POST" and is_about(noun, words_of(each.endpoint.rstrip("/").rpartition("/")[2]))
-        ]
+        found = [each for each in self.requests if is_about(noun, words_of(each.adds_to.rpartition("/")[2]))]
         return sorted(found, key=lambda each: (not succeeded(each.status), each.endpoint.count("*")))

@@ -12,6 +12,7 @@ from typing import Any
 from .clues import Lead, Occurrence, is_id_key
 from .donors import Donor, Statement
 from .literals import WIDTH, Code, call, literal
+from .nearness import ELSEWHERE, distance
 from .payloads import overlaid, positions, variations, without_secrets
 from .project import functions, parameters_of
 from .script import Script
@@ -32,13 +33,15 @@ def grafts(donor: Donor, lead: Lead, occurrence: Occurrence, subject: str) -> tu
     parts = [part for payload in payloads for part in (payload, *(item for _, item in positions(payload)))]
     wholes = [part for part in parts if isinstance(part, dict) and part]
     values = {key: item for whole in reversed(wholes) for key, item in whole.items()} | occurrence.values
-    sites = sorted(_sites(donor), key=lambda site: (-_shared(site.value, values), -site.index))
+    sites = sorted(_sites(donor), key=lambda site: (-_shared(site.value, values), _nearest(site, lead), -site.index))
     logged, varied = [], []
     for site in sites[:3]:
         options = [overlaid(site.value, values)]
         whole = max(wholes, key=lambda each: _likeness(site.value, each), default={})
         if isinstance(site.node, ast.Dict) and _likeness(site.value, whole) > 0:
             options.insert(0, _keeping_ids(without_secrets(whole, site.value), site.value))
+        if isinstance(site.node, ast.Call) and whole and whole.keys() <= set(_parameters(site.node)):
+            options.insert(0, {**site.value, **_keeping_ids(without_secrets(whole, site.value), site.value)})
         if isinstance(site.node, ast.List) and occurrence.argv:
             options = [occurrence.argv, occurrence.argv[1:]]
         logged += [_script(donor, site, each, subject, False) for each in options if each != site.value]
@@ -75,16 +78,21 @@ def _arguments(node: ast.AST, source: str) -> dict[Any, Any]:
     given: dict[Any, ast.expr] = dict(zip(_positional_names(node), node.args, strict=False))
     given |= {each.arg: each.value for each in node.keywords}
     values = {
-        key: _value(item, source) if isinstance(item, ast.Constant) else _code(item, source)
+        key: _value(item, source) if isinstance(item, ast.Constant | ast.List) else _code(item, source)
         for key, item in given.items()
     }
     is_route = any(isinstance(value, str) and value.startswith("/") for value in values.values())
     return values if not is_route and any(not isinstance(value, Code) for value in values.values()) else {}
 
 
+def _parameters(node: ast.Call) -> list[str]:
+    """Those of the product's function that it calls."""
+    called = re.sub(r"\.(?:run|delay)$", "", ast.unparse(node.func)).rpartition(".")[2]
+    return next((parameters_of(function) for _, function in functions() if function.name == called), [])
+
+
 def _positional_names(node: ast.Call) -> list[Any]:
-    called = ast.unparse(node.func).rpartition(".")[2]
-    names = next((parameters_of(function) for _, function in functions() if function.name == called), [])
+    names = _parameters(node)
     return [*names, *range(len(names), len(node.args))][: len(node.args)]
 
 
@@ -104,6 +112,10 @@ def _code(node: ast.AST, source: str) -> Code:
 
 def _shared(value: Any, logged: dict[str, Any]) -> int:
     return sum(at[-1] in logged for at, _ in positions(value))
+
+
+def _nearest(site: Site, lead: Lead) -> int:
+    return min((distance(at[-1], lead) for at, _ in positions(site.value)), default=ELSEWHERE)
 
 
 def _likeness(value: Any, whole: dict[str, Any]) -> float:

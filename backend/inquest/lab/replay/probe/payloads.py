@@ -8,6 +8,7 @@ from typing import Any
 
 from .clues import Lead, Occurrence, is_id_key
 from .literals import Code
+from .nearness import IN_THE_FUNCTION, distance
 
 MAX_VARIATIONS = 48
 SECRET = "[masked]"
@@ -75,18 +76,20 @@ def like(old: Any, new: Any) -> Any:
 
 def variations(payload: Any, lead: Lead, occurrence: Occurrence) -> list[Any]:
     """Payloads that differ in one place, those that the error's text suggests first."""
-    parts = [
-        (at, value) for at, value in positions(payload) if not isinstance(value, Code) and not isinstance(at[-1], Code)
-    ]
-    leaves = [(at, value) for at, value in parts if not isinstance(value, dict | list) and not is_id_key(str(at[-1]))]
+    named = [(at, value) for at, value in positions(payload) if not isinstance(at[-1], Code)]
+    # An expression is a test's own id or object, which is taken away only where the failing code reads it.
+    parts = [(at, v) for at, v in named if not isinstance(v, Code) or distance(at[-1], lead) <= IN_THE_FUNCTION]
+    parts.sort(key=lambda part: distance(part[0][-1], lead))
+    leaves = [(at, v) for at, v in parts if not isinstance(v, dict | list | Code) and not is_id_key(str(at[-1]))]
     message = lead.error_message or lead.title
     quoted = [text for text in re.findall(r"""['"]([^'"\n]{1,80})['"]""", message) if text != "NoneType"]
     numbers = re.findall(r"(?<![\w.])-?\d+(?:\.\d+)?(?![\w.])", lead.error_message)
     nulls = [(at, None) for at, _ in parts]
     gaps = [(at, _ABSENT) for at, _ in parts if isinstance(at[-1], str)]
     changes: list[tuple[Position, Any]] = [(at, new) for at, new in gaps if at[-1] in quoted]
-    changes += [*nulls, *gaps] if "None" in message or "null" in message.lower() else []
-    changes += [(at, like(old, hint)) for hint in [*quoted, *numbers] for at, old in leaves if old is not None]
+    if is_about_null(lead):
+        changes += sorted([*gaps, *nulls], key=lambda change: distance(change[0][-1], lead))
+    changes += [(at, like(old, hint)) for at, old in leaves for hint in [*quoted, *numbers] if old is not None]
     if isinstance(payload, dict):
         unused = {key: value for key, value in occurrence.values.items() if key not in payload and value != SECRET}
         changes += [((key,), value) for key, value in unused.items()]
@@ -98,11 +101,20 @@ def variations(payload: Any, lead: Lead, occurrence: Occurrence) -> list[Any]:
     return found[:MAX_VARIATIONS]
 
 
+def is_about_null(lead: Lead) -> bool:
+    return bool(re.search(r"None|(?i:null)", lead.error_message or lead.title))
+
+
 def _edges(value: Any) -> list[Any]:
     if isinstance(value, bool):
         return [not value]
     if isinstance(value, int | float):
-        return [0, str(value), value + 0.99]
+        return [0, str(value), value + 0.99, -value]
+    if isinstance(value, str) and re.fullmatch(r"\d+(?:\.\d+)?", value):
+        return ["", "0", "1,234.50", "12,50", "19.99", f"-{value}"]
+    if isinstance(value, str) and (time := re.fullmatch(r"(\d{4}-\d\d-\d\d)([T ][\d:.]+)?(Z|[+-][\d:]+)?", value)):
+        local = time[1] + (time[2] or "T00:00:00")
+        return [local, f"{local}Z", f"{local}+02:00", time[1], ""]
     if isinstance(value, str):
-        return ["", f"Zoë O'{value}", value.swapcase()]
+        return ["", f"Łucja O'{value}", value.partition(" ")[0], value.swapcase()]
     return [[], value * 3] if isinstance(value, list) else [{}] if isinstance(value, dict) else []

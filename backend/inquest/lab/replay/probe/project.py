@@ -11,6 +11,7 @@ from functools import cache, cached_property
 from pathlib import Path
 
 MAX_FILE_BYTES = 400_000
+CONNECTION_NAMES = {"db", "conn", "con", "connection", "session", "database", "db_session"}
 _NOT_SOURCE = {"node_modules", "venv", "site-packages", "__pycache__", "build", "dist", str(__package__)}
 
 
@@ -96,6 +97,11 @@ def functions() -> list[tuple[Module, ast.FunctionDef | ast.AsyncFunctionDef]]:
 def parameters_of(function: ast.FunctionDef | ast.AsyncFunctionDef) -> list[str]:
     """Those that can be given by position."""
     return [each.arg for each in [*function.args.posonlyargs, *function.args.args] if each.arg not in ("self", "cls")]
+
+
+def required_parameters_of(function: ast.FunctionDef | ast.AsyncFunctionDef) -> list[str]:
+    names = parameters_of(function)
+    return names[: len(names) - len(function.args.defaults)]
 
 
 def class_having(attributes: set[str]) -> str | None:

@@ -41,6 +41,7 @@ def start(test_file: str, with_names: bool) -> None:
         ),
         ("flask.testing", "FlaskClient", "open", _from_werkzeug),
         ("django.test.client", "Client", "generic", _from_django),
+        *((name, "WsgiClient", "send", _from_own) for name in list(sys.modules) if f"{name}.py".endswith(test_file)),
     ]
     for module, kind, method, read in hooks:
         owner = getattr(sys.modules.get(module), kind, None)
@@ -109,7 +110,7 @@ def _from_httpx(client: Any, response: Any, request: Any, **_: Any) -> tuple[str
 
 
 def _from_werkzeug(client: Any, response: Any, *_: Any, **options: Any) -> tuple[str, Request]:
-    sent = response.request
+    sent = (*response.history, response)[0].request
     defaults = {name[5:].replace("_", "-").lower() for name in client.environ_base}
     own = {name: value for name, value in sent.headers.items() if name.lower() not in defaults}
     request = _request(sent.method, sent.full_path.rstrip("?"), own, sent.content_type or "", options.get("data"))
@@ -128,6 +129,12 @@ def _from_django(
         method, sent.get_full_path(), own, sent.content_type or "", sent.POST.dict() if is_form else data
     )
     return "rest_framework" if hasattr(client, "force_authenticate") else "django", request
+
+
+def _from_own(
+    client: Any, response: Any, method: str, url: str, headers: dict[str, str], content: bytes
+) -> tuple[str, Request]:
+    return "httpx", _request(method, url, headers, headers.get("Content-Type", ""), content)
 
 
 def _request(method: str, path: str, headers: dict[str, str], content_type: str, content: Any) -> Request:

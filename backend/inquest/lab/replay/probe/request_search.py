@@ -9,7 +9,9 @@ from .bench import Bench
 from .clues import Occurrence, Request, is_same_endpoint
 from .conversation import Conversation
 from .literals import Code
+from .nearness import distance
 from .payloads import overlaid, positions, replaced, same_key, variations, without_secrets
+from .rows import with_many_rows, with_other_rows
 from .script import Observation, Script
 from .steps import Harness, Step, is_row_id
 from .studies import Studies
@@ -72,8 +74,7 @@ class RequestSearch:
         bench.try_deployed(plain)
         yield
         if bench.may_guess:
-            bench.try_all(self._varied(talk, step, occurrence))
-            yield
+            yield from self._guess(occurrence, talk, step)
             repeats = [
                 amplifiers.twice(talk, step),
                 amplifiers.in_a_burst(talk, step),
@@ -84,6 +85,59 @@ class RequestSearch:
                 yield
         if lead.kind == "message":
             self._compare(talk, step, retold)
+
+    def _guess(self, occurrence: Occurrence, talk: Conversation, step: Step) -> Iterator[None]:
+        """What the logs leave out: the request's body, and the state that it met."""
+        bench = self._bench
+        bench.try_guesses(self._varied(talk, step, occurrence))
+        yield
+        bench.try_all(self._with_optional_fields(talk, step, occurrence))
+        yield
+        if not talk.steps and (made := self._with_own_state(occurrence, talk, step)):
+            bench.try_guesses([made[0].script([made[1]]), *self._varied(*made, occurrence)])
+            yield
+        for script in with_other_rows(talk.script([step]), self._lead) if self._lead.kind == "exception" else ():
+            bench.try_all([script])
+            yield
+
+    def _with_optional_fields(self, talk: Conversation, step: Step, occurrence: Occurrence) -> list[Script]:
+        """With the fields that the route takes and that no test sends."""
+        request, body = occurrence.request, step.parts["body"]
+        if request is None or request.body is not None or not isinstance(body, dict):
+            return []
+        self._studies.learn_routes(talk.harness)
+        known = [each.body for each in self._studies.examples.like(request) if isinstance(each.body, dict)]
+        extra = {key: value for each in known for key, value in each.items() if key not in body}
+        parts = [{key: value} for key, value in sorted(extra.items(), key=lambda item: distance(item[0], self._lead))]
+        parts += [each for part in parts[:3] for each in variations(part, self._lead, Occurrence()) if each]
+        scripts = [talk.script([*talk.steps, step.having(("body",), {**body, **part})], []) for part in parts]
+        return [dataclasses.replace(script, is_invented=True) for script in scripts]
+
+    def _with_own_state(
+        self, occurrence: Occurrence, talk: Conversation, step: Step
+    ) -> tuple[Conversation, Step] | None:
+        """The request after one that makes what it reads, so that this one can be varied."""
+        side = Conversation(self._bench.runner, talk.harness.without_its_requests(), self._studies.examples, self._lead)
+        side.is_invented = True
+        self._learn_creators(talk, step)
+        step, _ = side.replay(occurrence)
+        if not side.steps and step.method == "GET" and "*" not in step.endpoint and (creator := side.crowd(step)):
+            side.steps.append(creator)
+        return (side, step) if side.steps else None
+
+    def _learn_creators(self, talk: Conversation, step: Step) -> None:
+        creator = Request("POST", step.endpoint.partition(" ")[2].partition("/*")[0])
+        if not self._studies.sending(creator, enough=1):
+            self._studies.learn_routes(talk.harness)
+
+    def _crowded(self, talk: Conversation, steps: list[Step]) -> list[Script]:
+        """With a dozen rows, made through the app if it has a route for that."""
+        if steps[0].method != "GET":
+            return []
+        self._learn_creators(talk, steps[0])
+        if creator := talk.crowd(steps[0]):
+            return [amplifiers.in_a_crowd(talk, creator, step) for step in steps]
+        return [script for step in steps for script in with_many_rows(talk.script([step]), amplifiers.CROWD)]
 
     def _exhaust(self, talk: Conversation, step: Step) -> Iterator[None]:
         """A leak is in some earlier request; the one that fails only finds nothing left."""
@@ -105,11 +159,13 @@ class RequestSearch:
         topics = self._lead.topics
         if "slow" in topics or self._lead.kind == "slowdown":
             self._bench.compare([talk.script([step])], is_promising=self._lead.kind != "silent")
-            if step.method == "GET" and (creator := talk.crowd(step)):
-                self._bench.compare([amplifiers.in_a_crowd(talk, creator, step)])
+            self._bench.compare(self._crowded(talk, [step]))
             self._bench.compare(amplifiers.with_long_lists(talk, step))
             return
         self._bench.compare(retold, is_deployed_too=True)
+        if "wrong" in topics and self._lead.kind == "silent" and "*" not in step.endpoint:
+            logged = [each.request for each in self._occurrences if each.request and _fits(each.request, step)]
+            self._bench.compare(self._crowded(talk, [_with_values(step, request) for request in logged]))
         if "duplicate" in topics and step.method != "GET":
             self._bench.compare([amplifiers.in_a_burst(talk, step)])
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
-from .clues import Lead, Request
+from .clues import Lead, Request, is_sign_in
 
 
 @dataclass
@@ -55,6 +55,8 @@ class Failure:
     message: str
     functions: list[str]
     escaped: bool = False
+    code: list[str] = field(default_factory=list)
+    """The project's lines on its traceback."""
 
 
 @dataclass
@@ -98,6 +100,20 @@ class Observation:
     def status(self) -> int | None:
         status = self.values.get("response.status_code")
         return status if isinstance(status, int) else None
+
+    @property
+    def is_sent_to_sign_in(self) -> bool:
+        return is_sign_in(str(self.values.get('response.headers["Location"]')))
+
+    @property
+    def has_succeeded(self) -> bool:
+        """A form is answered with a redirect to its result."""
+        return (self.status or 500) < 300 or (self.status in (302, 303) and not self.is_sent_to_sign_in)
+
+    def fails_at(self, line: str) -> bool:
+        """Taken as true where either line is unknown."""
+        own = [code for failure in self.failures for code in failure.code]
+        return not own or any(line in code for code in own)
 
     @property
     def crashed(self) -> bool:

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 
 from .bench import Bench
-from .calls import calls, handlers_of
+from .calls import calls, handlers_of, name_arguments
 from .clues import Lead
 from .grafts import grafts, unchanged
 from .job import Answer, Job
 from .request_search import RequestSearch
+from .rows import with_other_rows
 from .runner import Runner
 from .script import Script
 from .settings import settings_scripts
@@ -54,6 +55,7 @@ class Search:
         requests = [each.request for each in lead.occurrences if each.request]
         if lead.kind in ("message", "silent") and not requests:
             lead.places += [place for place in handlers_of(lead.occurrences[0]) if place not in lead.places]
+        name_arguments(lead)
         if requests:
             yield from RequestSearch(bench, self._studies).run()
             yield
@@ -78,17 +80,23 @@ class Search:
         logged = [[script for scripts, _ in way for script in scripts] for way in ways]
         if lead.kind in ("exception", "message", "status"):
             for scripts in logged:
-                bench.try_all(scripts)
+                bench.try_all([each for each in scripts if not each.is_invented])
                 yield
             controls = [unchanged(study.donor, subject) for study in studies]
-            for script in (
-                [] if has_requests else [*controls[:1], *(each[0] for each in logged[len(studies) :] if each)][:3]
-            ):
+            direct = [scripts[0] for scripts in logged[len(studies) :] if scripts]
+            for script in [] if has_requests else [*controls[:1], *direct][:3]:
                 bench.try_deployed(script)
                 yield
             for way in ways:
-                bench.try_all(way[0][1])
+                bench.try_guesses(way[0][1])
                 yield
+            for scripts in logged:
+                bench.try_all([each for each in scripts if each.is_invented])
+                yield
+            for script in [*controls[:1], *direct[:1]] if lead.kind == "exception" else []:
+                for other in with_other_rows(script, lead):
+                    bench.try_all([other])
+                    yield
             if "retries" in lead.topics:
                 bench.compare(controls)
         if not has_requests:

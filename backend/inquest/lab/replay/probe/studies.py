@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from .apps import bare_harnesses
-from .clues import Lead, Request, is_credential, is_same_endpoint, words_of
+from .clues import Lead, Request, is_credential, is_same_endpoint, is_sign_in, succeeded, words_of
 from .donors import Donor, donors_in
 from .examples import Examples
 from .literals import Code, joined
@@ -61,7 +61,8 @@ class Studies:
     def reaching(self, lead: Lead) -> list[Study]:
         """Studies of tests that run a function of the traceback, the deepest first."""
         functions = [place.function for place in lead.places if place.function != "<module>"]
-        wanted = words_of(" ".join([*functions, *(place.path.rpartition("/")[2] for place in lead.places)]))
+        files = [place.path.rpartition("/")[2] for place in lead.places]
+        wanted = words_of(" ".join([*functions, *files, *(place.code for place in lead.places[-1:])]))
         logged = [
             value for each in lead.occurrences[:1] for value in [*each.values, *each.values.values(), *each.payloads]
         ]
@@ -69,8 +70,11 @@ class Studies:
         def depth(study: Study) -> int:
             return max((index + 1 for index, name in enumerate(functions) if name in study.seen.reached), default=0)
 
-        self.about(wanted | words_of(str(logged)), lambda study: depth(study) == len(functions))
-        return sorted(self.about(wanted, depth), key=lambda study: -depth(study))
+        wanted |= words_of(str(logged))
+        closest = sorted(self._donors, key=lambda donor: -donor.closeness(wanted))[:1]
+        self.about(wanted, lambda study: study.donor in closest, enough=1)
+        self.about(wanted, lambda study: depth(study) == len(functions))
+        return sorted(self.about(wanted, depth), key=lambda study: (-depth(study), -study.donor.closeness(wanted)))
 
     def harnesses(self, request: Request, others: list[Request]) -> Iterator[Harness]:
         """Ways to send the request: as a test of its endpoint does, as any test does, or to the bare app."""
@@ -84,24 +88,31 @@ class Studies:
         found.sort(key=lambda each: (each.example is None or (each.example.status or 0) >= 300, len(each.setup)))
         if not found:
             any_test = self.about(
-                {"client", "post", "get"}, lambda study: any(e.client for e in study.seen.exchanges), 1
+                {"client", "post", "get"}, lambda study: any(map(_is_let_in, study.seen.exchanges)), 1
             )
-            found = [_harness(s.donor, next(e for e in s.seen.exchanges if e.client), []) for s in any_test[:1]]
-        if found and not self._is_described and not all(self.examples.like(each) for each in [request, *others]):
-            self._describe(found[0])
+            sent = [(s, e) for s in [*any_test, *self._done.values()] for e in s.seen.exchanges if e.client]
+            sent.sort(key=lambda each: not _is_let_in(each[1]))
+            found = [_harness(study.donor, exchange, study.seen.exchanges) for study, exchange in sent[:1]]
+        if found and not all(self.examples.like(each) for each in [request, *others]):
+            self.learn_routes(found[0])
         yield from [each for index, each in enumerate(found) if each not in found[:index]][:MAX_HARNESSES]
         yield from self.bare()
 
     def _sending_by_route(self, request: Request, others: list[Request]) -> list[Study]:
         """Only the app's routes can tell that `/users/ann` and `/users/bob` are one endpoint."""
         sent = [(study, each) for study in self._done.values() for each in study.seen.exchanges if each.client]
-        if sent and not self._is_described:
-            self._describe(_harness(sent[0][0].donor, sent[0][1], []))
+        if sent:
+            self.learn_routes(_harness(sent[0][0].donor, sent[0][1], []))
         routes = [each for each in self.examples.requests if each.route]
         for each in [request, *others, *self.examples.requests, *(exchange.request for _, exchange in sent)]:
             fitting = sorted((r for r in routes if is_same_endpoint(r, each)), key=lambda r: r.endpoint.count("*"))
             each.route = fitting[0].route if fitting else each.route
         return self.sending(request)
+
+    def learn_routes(self, harness: Harness) -> None:
+        """Add to the examples what the app says of its own routes."""
+        if not self._is_described:
+            self._describe(harness)
 
     def bare(self) -> Iterator[Harness]:
         yield from list(self._bare)
@@ -146,11 +157,16 @@ def _exchanges_like(study: Study, request: Request) -> Iterator[Exchange]:
                 return
 
 
+def _is_let_in(exchange: Exchange) -> bool:
+    return bool(exchange.client) and succeeded(exchange.request.status) and not is_sign_in(exchange.request.path)
+
+
 def _harness(donor: Donor, exchange: Exchange, all_exchanges: list[Exchange]) -> Harness:
     step = exchange.step or 0
     sending = {each.step for each in all_exchanges}
     setup = [s.source for i, s in enumerate(donor.statements[:step]) if s.subject is None or i in sending]
-    only_creates = all(s.subject or i in sending for i, s in enumerate(donor.statements[:step]))
+    creating = sending - {each.step for each in all_exchanges if is_sign_in(each.request.path)}
+    only_creates = all((s.subject and i not in sending) or i in creating for i, s in enumerate(donor.statements[:step]))
     headers = _headers(donor.statements[step].source, exchange)
     return Harness(
         donor.stage,

@@ -57,10 +57,18 @@ def parts_of(value: Any) -> list[tuple[str, Any]]:
         ):
             return []
         if hasattr(value, "status_code") and hasattr(value, "headers"):
-            reader = ".get_json()" if hasattr(value, "get_json") else ".json()"
-            body = body_of(value)
-            return [(".status_code", value.status_code), *([(reader, body)] if body is not None else [])]
+            return [(".status_code", value.status_code), *_contents(value)]
         names = [each.name for each in dataclasses.fields(value)] if dataclasses.is_dataclass(value) else vars(value)
         names = dict.fromkeys([*names, *(["id"] if hasattr(value, "id") else [])])
         return [(f".{name}", getattr(value, name)) for name in names if name.isidentifier() and name[0] != "_"]
     return []
+
+
+def _contents(response: Any) -> list[tuple[str, Any]]:
+    """A page's markup is left out: it changes with every restyling."""
+    if (body := body_of(response)) is not None:
+        return [(".get_json()" if hasattr(response, "get_json") else ".json()", body)]
+    if 300 <= response.status_code < 400:
+        return [('.headers["Location"]', response.headers.get("Location"))]
+    is_text = response.headers.get("Content-Type", "").startswith(("text/plain", "text/csv", "text/calendar"))
+    return [(".text", response.text)] if is_text and hasattr(response, "text") else []

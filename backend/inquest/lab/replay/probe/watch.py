@@ -2,6 +2,7 @@
 
 import contextlib
 import inspect
+import linecache
 import logging
 import os
 import sys
@@ -9,6 +10,7 @@ import tempfile
 import threading
 import traceback
 from collections.abc import Iterator
+from pathlib import Path
 from types import FrameType
 from typing import Any
 
@@ -140,5 +142,8 @@ def _failure(error: BaseException, escaped: bool = False) -> Failure:
     for link in chain:
         further = [link.__cause__, link.__context__, *getattr(link, "exceptions", ())]
         chain += [each for each in dict.fromkeys(further) if isinstance(each, BaseException) and each not in chain]
-    functions = [frame.f_code.co_name for link in chain for frame, _ in traceback.walk_tb(link.__traceback__)]
-    return Failure([type(link).__name__ for link in chain], str(error)[:500], list(dict.fromkeys(functions)), escaped)
+    frames = [frame for link in chain for frame in traceback.extract_tb(link.__traceback__)]
+    functions = list(dict.fromkeys(frame.name for frame in frames))
+    own = [frame for frame in frames if Path(frame.filename).is_relative_to(Path.cwd())]
+    code = [linecache.getline(frame.filename, frame.lineno or 0).strip() for frame in own]
+    return Failure([type(link).__name__ for link in chain], str(error)[:500], functions, escaped, code)
