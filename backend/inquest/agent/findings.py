@@ -218,7 +218,9 @@ def _bisection_verdict(bisection: Bisection) -> str:
 def _failure(run: Run) -> str:
     case = run.case
     logged = [symptom.headline for symptom in symptoms_of(case) if symptom.pattern.id == case.lab.reproduced_pattern]
-    return (logged[0] if logged else _first_line(case.lab.red.reason if case.lab.red else "")).rstrip(".")
+    test, red = case.lab.reproduction, case.lab.red
+    replayed = [test.description] if test and test.origin == "replay" else []
+    return [*logged, *replayed, _first_line(red.reason if red else "")][0].rstrip(".")
 
 
 def _first_line(text: str) -> str:

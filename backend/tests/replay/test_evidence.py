@@ -75,3 +75,27 @@ def test_logged_credentials_never_become_inputs():
 )
 def test_a_command_line_loses_its_program(message):
     assert inputs.argv_of(parse_record(f"2026-03-02T14:00:00Z INFO {message}", "app.log")) == ["--day", "2026-03-01"]
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "Task mail.send[9f1c] received args=(7, 'a (b)') kwargs={'copy': True}",
+        "Task mail.send[9f1c] received args=[7, 'a (b)'], kwargs={'copy': True}",
+        "default: mail.send(7, 'a (b)', copy=True) (9f1c)",
+    ],
+)
+def test_a_queued_jobs_arguments_are_read(message):
+    record = parse_record(f"2026-03-02T14:00:00Z INFO {message}", "app.log")
+    assert inputs.arguments_of(record) == [7, "a (b)"]
+    assert inputs.payloads_of(record)[0] == {"copy": True}
+
+
+def test_a_logged_call_that_is_code_gives_no_arguments():
+    assert inputs.arguments_of(parse_record("2026-03-02T14:00:00Z INFO mail.send(open('notes'))", "app.log")) == []
+
+
+def test_a_busy_workers_failure_gets_the_input_of_the_job_that_it_names(tmp_path):
+    received = [(1, f'INFO got job j-10{n} size={n} payload={{"n": {n}}}') for n in (1, 2, 3)]
+    found = occurrence_of(tmp_path, "failed", [*received, (1, "ERROR job j-102 failed")])
+    assert (found.values["size"], found.payloads[0]) == (2, {"n": 2})

@@ -3,7 +3,7 @@
 import pytest
 
 from inquest.settings.project import Service
-from tests.support.replay import boxoffice, helpdesk, invoicing, library, mailer, outage
+from tests.support.replay import boxoffice, courier, helpdesk, invoicing, library, mailer, outage
 from tests.support.waiting import require_program
 
 
@@ -49,6 +49,27 @@ def test_a_django_service_of_a_monorepo_is_set_up_as_its_tests_do(tmp_path):
     assert "self.client.force_login(self.user)" in source
     assert '/?width=")' in source
     assert "self.assertEqual(response.status_code, 200)" in source
+
+
+def test_a_null_that_only_production_has_is_put_into_the_tests_row(tmp_path):
+    incident = outage(tmp_path, helpdesk.HELPDESK, helpdesk.NULL_TEAM)
+    services = {"helpdesk": Service(root="services/helpdesk")}
+    source = source_of(incident.replay("Tickets will not open", "helpdesk", services=services), incident)
+    assert "Ticket.objects.update(team=None)" in source
+
+
+def test_a_bare_wsgi_app_gets_a_client_and_a_body_with_the_keys_that_it_misses(tmp_path):
+    incident = outage(tmp_path, courier.COURIER, courier.NO_DEFAULT_COPIES)
+    source = source_of(incident.replay("Labels fail"), incident)
+    assert '"city": "example"' in source
+    assert "client.get(f\"/parcels/{parcel['id']}\")" in source
+
+
+def test_a_changed_function_is_called_with_the_logged_values_of_its_parameters(tmp_path):
+    incident = outage(tmp_path, courier.COURIER, courier.SHIFTED_BOUNDARY)
+    source = source_of(incident.replay("Light parcels get the higher postage"), incident)
+    assert "result = postage(500)" in source
+    assert "assert result == 300" in source
 
 
 def test_a_leak_is_traced_to_the_refusal_before_the_failure(tmp_path):

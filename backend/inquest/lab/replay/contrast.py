@@ -149,7 +149,9 @@ def _label(expression: str) -> str:
         return "the number that fail" if ">= 500" in expression else "the number that succeed"
     if expression == "response.status_code":
         return "the status"
-    return f"the number of {names[-1]}" if expression.startswith("len(") else names[-1] if names else expression
+    if expression.startswith("len("):
+        return f"the number of {'items' if names[-1] in ('response', 'result') else names[-1]}"
+    return names[-1] if names else expression
 
 
 def _is_epoch(value: Any) -> bool:

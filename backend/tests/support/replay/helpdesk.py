@@ -36,6 +36,7 @@ _FILES = {
         class Ticket(models.Model):
             author = models.ForeignKey("auth.User", models.CASCADE)
             title = models.CharField(max_length=80)
+            team = models.CharField(max_length=20, null=True, default="support")
     """,
     "tickets/views.py": """
         import json
@@ -60,7 +61,8 @@ _FILES = {
         @login_required
         def ticket(request, pk):
             width = int(request.GET.get("width") or 80)
-            return JsonResponse({"title": get_object_or_404(Ticket, pk=pk).title[:width]})
+            found = get_object_or_404(Ticket, pk=pk)
+            return JsonResponse({"title": found.title[:width], "team": (found.team or "").upper()})
 
 
         urlpatterns = [path("tickets/", tickets), path("tickets/<int:pk>/", ticket)]
@@ -92,12 +94,14 @@ HELPDESK = Service(
     from django.contrib.auth.models import User
     from django.core.management import call_command
     from django.test import Client
+    from tickets.models import Ticket
     call_command("migrate", run_syncdb=True, verbosity=0)
     client = Client(raise_request_exception=False)
     client.force_login(User.objects.create(username="bob"))
     for n in range(1, 21):
         tick()
         served("POST", "/tickets/", client.post("/tickets/", {"title": "Help"}, content_type="application/json"))
+        Ticket.objects.filter(id=n - n % 3).update(team=None)
         for path in (f"/tickets/{n}/" + "?width=" * (n % 2), "/tickets/"):
             tick()
             served("GET", path, client.get(path))
@@ -105,4 +109,4 @@ HELPDESK = Service(
     "services/helpdesk",
 )
 EMPTY_WIDTH = ("services/helpdesk/tickets/views.py", 'get("width") or 80', 'get("width", 80)')
-AUTHOR_NOT_JOINED = ("services/helpdesk/tickets/views.py", 'select_related("author")', "all()")
+NULL_TEAM = ("services/helpdesk/tickets/views.py", '(found.team or "")', "found.team")

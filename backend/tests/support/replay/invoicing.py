@@ -100,7 +100,6 @@ _TRAFFIC = """
                 logging.exception("the report crashed")
 """
 INVOICING = Service({**_PRODUCT, **_TESTS}, _TRAFFIC)
-UNTESTED_INVOICING = Service(_PRODUCT, _TRAFFIC)
 
 NO_DEFAULT_QUANTITY = ("src/invoicing/totals.py", 'line.get("quantity", 1)', 'line["quantity"]')
 ROUNDED_DOWN = ("src/invoicing/totals.py", "ROUND_HALF_UP", "ROUND_DOWN")

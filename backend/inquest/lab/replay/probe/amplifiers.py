@@ -15,7 +15,8 @@ REPEATS = 25
 """More than the usual pool of five connections and ten in reserve."""
 BURST = 8
 CROWD = 12
-_UNIQUE = re.compile(r"(?i)mail|name|sku|slug|title|code$|reference|number|idempotency|order_id|isbn")
+_UNIQUE = r"mail|reference|idempotency|order_id"
+_UNIQUE_OR_A_REFERENCE = r"name|sku|slug|title|code$|number|isbn"
 
 
 def twice(talk: Conversation, step: Step) -> Script:
@@ -64,11 +65,22 @@ def in_a_burst(talk: Conversation, step: Step) -> Script:
     return dataclasses.replace(script, stage=stage, action=action, watched=watched, is_invented=True)
 
 
+def distinct(talk: Conversation, creator: Step) -> Step:
+    """The step with `number` in each value that may have to be unique, unless the app then refuses it."""
+    options = []
+    for names in (f"{_UNIQUE}|{_UNIQUE_OR_A_REFERENCE}", _UNIQUE):
+        step = creator
+        for at, value in positions(creator.parts):
+            if isinstance(value, str) and at[0] in ("body", "headers") and re.search(names, str(at[-1]).lower()):
+                step = step.having(at, _numbered(value))
+        options.append(step)
+    trial = talk.script(options[:1])
+    trial.setup.append("number = 0")
+    return options[0] if options[0] == options[1] or talk.runner.one(trial).has_succeeded else options[1]
+
+
 def in_a_crowd(talk: Conversation, creator: Step, step: Step) -> Script:
     """With many rows, so that work done for each row shows."""
-    for at, value in list(positions(creator.parts)):
-        if isinstance(value, str) and at[0] in ("body", "headers") and _UNIQUE.search(str(at[-1])):
-            creator = creator.having(at, _numbered(value))
     script = talk.script([step], manner=f"after {CROWD} requests to {creator.endpoint}")
     script.setup.append(block(f"for number in range({CROWD}):", [creator.expression(talk.harness)]))
     return script

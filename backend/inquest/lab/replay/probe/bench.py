@@ -5,15 +5,18 @@ import itertools
 
 from .clues import Lead
 from .deployment import as_deployed
+from .job import Job
 from .runner import Runner
 from .script import Observation, Script, Trial
 
 MAX_HITS_PER_BATCH = 2
+MAX_HITS_WHEN_THOROUGH = 6
+"""The first guesses that fail may be inputs that no revision ever took."""
 GUESSES_RUN_ALONE = 2
 
 
 class Bench:
-    def __init__(self, runner: Runner, lead: Lead, index: int, manifests: list[str]) -> None:
+    def __init__(self, runner: Runner, lead: Lead, index: int, job: Job) -> None:
         self.runner, self.lead = runner, lead
         self.trials: list[Trial] = []
         self.notes: list[str] = []
@@ -21,7 +24,8 @@ class Bench:
         """Something was found that another revision is likely to confirm."""
         self.may_guess = lead.is_central or index == 0
         """Guessing inputs takes many runs, which a lesser lead does not earn."""
-        self._index, self._manifests = index, manifests
+        self._index, self._manifests = index, job.manifests
+        self._most_hits = MAX_HITS_WHEN_THOROUGH if job.is_thorough else MAX_HITS_PER_BATCH
 
     def offer(self, script: Script, seen: Observation) -> None:
         if self._is_hit(script, seen) and not any(trial.scripts == [script] for trial in self.trials):
@@ -32,7 +36,7 @@ class Bench:
         for batch in _batches(scripts):
             results = zip(batch, self.runner.together(batch), strict=True)
             hits = [(script, seen) for script, seen in results if self._is_hit(script, seen)]
-            for script, seen in hits[:MAX_HITS_PER_BATCH]:
+            for script, seen in hits[: self._most_hits]:
                 # It may owe its failure to an action before it in the batch.
                 self.offer(script, seen if script is batch[0] else self.runner.one(script))
 

@@ -35,9 +35,7 @@ class Request:
 
     @property
     def adds_to(self) -> str:
-        """The collection that a POST adds to: `/orders`, for that path and for `/orders/new`."""
-        path = re.sub(r"(?:/(?:new|create|add))?/?$", "", self.endpoint.partition(" ")[2])
-        return path if self.method == "POST" and not is_sign_in(path) else ""
+        return collection_of(self.endpoint) if self.method == "POST" and not is_sign_in(self.path) else ""
 
 
 @dataclass
@@ -97,6 +95,11 @@ class Lead:
             if position < 0:
                 return False
         return bool(self.phrases)
+
+
+def collection_of(endpoint: str) -> str:
+    """`/orders`, for `POST /orders/` and for `POST /orders/new`."""
+    return re.sub(r"(?:/(?:new|create|add))?/?$", "", endpoint.partition(" ")[2])
 
 
 def is_same_endpoint(one: Request, other: Request) -> bool:

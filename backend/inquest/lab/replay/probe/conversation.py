@@ -10,7 +10,18 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from .clues import Lead, Occurrence, Request, is_credential, is_id_key, is_same_endpoint, succeeded, words_of
+from .clues import (
+    Lead,
+    Occurrence,
+    Request,
+    collection_of,
+    is_credential,
+    is_id_key,
+    is_same_endpoint,
+    is_sign_in,
+    succeeded,
+    words_of,
+)
 from .examples import Examples
 from .handlers import guess
 from .literals import Code
@@ -72,7 +83,7 @@ class Conversation:
         return step, seen
 
     def is_settled(self, seen: Observation, request: Request) -> bool:
-        is_as_logged = seen.status == request.status and not seen.crashed and not seen.is_sent_to_sign_in
+        is_as_logged = seen.status == request.status and not seen.crashed and not is_sign_in(seen.location)
         return seen.shows(self.lead) or is_as_logged or seen.has_succeeded
 
     def crowd(self, step: Step) -> Step | None:
@@ -199,7 +210,8 @@ class Conversation:
             yield other
 
     def _create(self, slot: Slot, user: Request, depth: int) -> None:
-        for creator in self.examples.creators(slot.noun)[:1]:
+        made = {step.endpoint for step in self.steps if not step.variable}
+        for creator in [each for each in self.examples.creators(slot.noun)[:1] if each.endpoint not in made]:
             wanted = dataclasses.replace(creator, body=None, values=user.values, status=None)
             step, seen = self.settle(wanted, depth + 1)
             if seen.has_succeeded:
@@ -222,10 +234,15 @@ class Conversation:
     def _append(self, step: Step, seen: Observation) -> None:
         if seen.exchanges and isinstance(seen.exchanges[-1].reply, dict):
             step.variable = self._new_variable(step)
+        elif re.search(r"/\d+/?$", seen.location):
+            step.variable, step.is_redirected = f"{self._new_variable(step)}_id", True
         self.steps.append(step)
 
     def _adopt(self, step: Step, seen: Observation, slot: Slot) -> None:
         """From now on, the id in this slot stands for what the step created."""
+        if step.is_redirected:
+            self._ids.insert(0, (slot, Code(step.variable)))
+            return
         keys = (
             {name: _last_key(name) for name, _ in flatten(step.variable, seen.exchanges[-1].reply)}
             if step.variable
@@ -237,11 +254,11 @@ class Conversation:
         self._ids[:0] = [(slot, Code(name)) for name in ranked[:1]]
 
     def _new_variable(self, step: Step) -> str:
-        last = re.sub(r"\W", "_", step.endpoint.rstrip("/").rpartition("/")[2]).lower()
+        last = re.sub(r"\W", "_", collection_of(step.endpoint).rpartition("/")[2]).lower()
         name = re.sub(r"ies$", "y", last) if last.endswith("ies") else last.removesuffix("s")
         taken = set(self.harness.stage.fixtures) | {name.split("[")[0].split(".")[0] for name in self.harness.names}
         taken |= set(re.findall(r"(?:def|import) (\w+)", "\n".join(self.harness.stage.support)))
-        taken |= {each.variable for each in self.steps} | {"client", "response", "first"}
+        taken |= {each.variable.removesuffix("_id") for each in self.steps} | {"client", "response", "first"}
         name = name if name.isidentifier() and not keyword.iskeyword(name) else "created"
         return next(each for each in (name, f"new_{name}", *(f"{name}_{n}" for n in range(2, 99))) if each not in taken)
 

@@ -183,8 +183,10 @@ def _from(donor: Donor, start: int, first: str | None, subject: str) -> Script:
         if index > start and re.match(r"with .*[Rr]aises", source):
             break
         is_bare_call = index == start and not source.endswith(":") and isinstance(ast.parse(source).body[0], ast.Expr)
-        if is_bare_call or (statement.subject and _acts(source)):
-            watched.append(f"result_{len(watched) + 1}" if "result" in donor.text or watched else "result")
+        is_last_step = all(each.subject for each in donor.statements[index + 1 :])
+        if (is_bare_call and (is_last_step or statement.subject)) or (statement.subject and _acts(source)):
+            count = sum(line.startswith("result") for line in action)
+            watched.append(f"result_{count + 1}" if count or "result" in donor.text else "result")
             action.append(f"{watched[-1]} = {source}")
         else:
             (watched if statement.subject else action).append(source)

@@ -136,6 +136,7 @@ class RequestSearch:
             return []
         self._learn_creators(talk, steps[0])
         if creator := talk.crowd(steps[0]):
+            creator = amplifiers.distinct(talk, creator)
             return [amplifiers.in_a_crowd(talk, creator, step) for step in steps]
         return [script for step in steps for script in with_many_rows(talk.script([step]), amplifiers.CROWD)]
 

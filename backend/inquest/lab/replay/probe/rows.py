@@ -16,7 +16,7 @@ from .tables import Column, Table, tables
 
 MAX_COLUMNS = 2
 MAX_PARENTS = 2
-_IMPORTS = ["from datetime import date, datetime, timezone", "from django.contrib.auth import get_user_model"]
+_IMPORTS = ["import datetime as dt", "from django.contrib.auth import get_user_model"]
 
 
 def with_other_rows(script: Script, lead: Lead) -> Iterator[Script]:

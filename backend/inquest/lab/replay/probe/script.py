@@ -102,13 +102,13 @@ class Observation:
         return status if isinstance(status, int) else None
 
     @property
-    def is_sent_to_sign_in(self) -> bool:
-        return is_sign_in(str(self.values.get('response.headers["Location"]')))
+    def location(self) -> str:
+        return self.values.get('response.headers["Location"]') or ""
 
     @property
     def has_succeeded(self) -> bool:
         """A form is answered with a redirect to its result."""
-        return (self.status or 500) < 300 or (self.status in (302, 303) and not self.is_sent_to_sign_in)
+        return (self.status or 500) < 300 or (self.status in (302, 303) and not is_sign_in(self.location))
 
     def fails_at(self, line: str) -> bool:
         """Taken as true where either line is unknown."""

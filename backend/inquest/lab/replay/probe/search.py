@@ -25,7 +25,7 @@ class Search:
     def run(self) -> Answer:
         answer = Answer()
         for index, lead in enumerate(self._job.leads):
-            bench = Bench(self._runner, lead, index, self._job.manifests)
+            bench = Bench(self._runner, lead, index, self._job)
             try:
                 self._search(bench)
             except Exception as error:  # noqa: BLE001  The project's code can be of any shape; other leads go on.

@@ -59,6 +59,8 @@ class Step:
     endpoint: str
     is_form: bool = False
     variable: str = ""
+    is_redirected: bool = False
+    """Its variable holds the id at the end of the address that it redirects to, and not its JSON."""
 
     @classmethod
     def of(cls, request: Request, body: Any, headers: Any) -> "Step":
@@ -79,7 +81,7 @@ class Step:
         return [slot for slot in found if not isinstance(slot.value, Code)]
 
     def having(self, at: tuple[Any, ...], value: Any) -> "Step":
-        return Step(self.method, replaced(self.parts, at, value), self.endpoint, self.is_form, self.variable)
+        return replace(self, parts=replaced(self.parts, at, value))
 
     def expression(self, harness: Harness) -> str:
         arguments, options, body = [self._url()], {}, self.parts["body"]
@@ -103,6 +105,8 @@ class Step:
         sent = self.expression(harness)
         if self.variable in ("", "response", "first"):
             return f"{self.variable} = {sent}" if self.variable else sent
+        if self.is_redirected:
+            return f'created = {sent}\n{self.variable} = created.headers["Location"].strip("/").split("/")[-1]'
         return f"{self.variable} = {f'({sent})' if harness.stage.is_async else sent}{harness.reader}"
 
     def _url(self) -> Any:

@@ -41,9 +41,9 @@ class Column:
     def example(self) -> Any:
         kind = self.text.lower()
         if "datetime" in kind:
-            return Code(f"datetime(2030, 1, 15{', tzinfo=timezone.utc' * self.is_django})")
+            return Code(f"dt.datetime(2030, 1, 15{', tzinfo=dt.timezone.utc' * self.is_django})")
         if re.search(r"\bdate(?:field)?\b", kind):
-            return Code("date(2030, 1, 15)")
+            return Code("dt.date(2030, 1, 15)")
         if "json" in kind:
             return {}
         is_number = re.search(r"int(?:eger|\b)|float|decimal|numeric|foreignkey", kind)
