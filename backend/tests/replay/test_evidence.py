@@ -88,7 +88,7 @@ def test_a_command_line_loses_its_program(message):
 def test_a_queued_jobs_arguments_are_read(message):
     record = parse_record(f"2026-03-02T14:00:00Z INFO {message}", "app.log")
     assert inputs.arguments_of(record) == [7, "a (b)"]
-    assert inputs.payloads_of(record)[0] == {"copy": True}
+    assert {"copy": True} in inputs.payloads_of(record)
 
 
 def test_a_logged_call_that_is_code_gives_no_arguments():

@@ -9,7 +9,7 @@ from .arguments import Draft, Function
 from .clues import Lead, Occurrence, Place
 from .literals import Code, call, literal
 from .payloads import variations, without_secrets
-from .project import Module, functions, parameters_of, product_modules, required_parameters_of
+from .project import Module, functions, own_packages, parameters_of, product_modules, required_parameters_of
 from .reprs import MISSING, revived
 from .script import Script, Stage
 
@@ -99,7 +99,7 @@ def _script(module: Module, owner: ast.ClassDef | None, function: Function, draf
         expression = f"asyncio.run({expression})"
     elif any(isinstance(node, ast.Yield) for node in ast.walk(function)):
         expression = f"list({expression})"
-    stage, setup = _staged(draft)
+    stage, setup = _staged(draft, module)
     action.append(f"result = {expression}")
     return Script(stage, setup, action, watched, function.name, is_invented=is_invented or draft.is_guessed)
 
@@ -111,7 +111,7 @@ def _as_program(place: Place, argv: list[str], folder: str) -> Script:
     return Script(stage, [command], [f'runpy.run_path({literal(place.path)}, run_name="__main__")'], [], place.path)
 
 
-def _staged(draft: Draft) -> tuple[Stage, list[str]]:
+def _staged(draft: Draft, home: Module) -> tuple[Stage, list[str]]:
     stage, setup = Stage(draft.folder, draft.imports, draft.fixtures), draft.setup
     if (
         any("django" in module.text and module.path.name == "manage.py" for module in product_modules())
@@ -119,10 +119,15 @@ def _staged(draft: Draft) -> tuple[Stage, list[str]]:
     ):
         stage.support = [*draft.imports, "from django.test import TestCase"]
         stage.class_header = "class TestRegression(TestCase):"
-    elif not draft.fixtures and (variables := scratch_database()):
+    elif not draft.fixtures and _may_use_a_database(home) and (variables := scratch_database()):
         stage.support, stage.fixtures = [], ["monkeypatch", "tmp_path"]
         setup = [*variables, *dict.fromkeys([*draft.imports, *schema_statements()]), *setup]
     return stage, setup
+
+
+def _may_use_a_database(module: Module) -> bool:
+    own = "|".join(map(re.escape, own_packages()))
+    return bool(re.search(rf"environ|getenv|from \.|(?:from|import) (?:{own})\b", module.text))
 
 
 def _definition(place: Place) -> tuple[Module, ast.ClassDef | None, Function] | None:
