@@ -1,21 +1,18 @@
 """Turns the lab's results into receipts, evidence and a hypothesis."""
 
-import re
-
 from inquest.agent.analyst.symptoms import symptoms_of
 from inquest.agent.conclusion import leading_chain
+from inquest.agent.culprit import culprits_lines
 from inquest.agent.nodes.reasoning import add_hypothesis
 from inquest.agent.run import Run
 from inquest.analysis.diffs import can_run
 from inquest.domain.changes import Change
 from inquest.domain.events import HypothesisChanged, ProvisionalDiagnosis
 from inquest.domain.evidence import Hypothesis, Lead, Quote, ToolCall
-from inquest.domain.lab import Bisection, Patch, Reproduction, TestRun
+from inquest.domain.lab import Bisection, Reproduction, TestRun
 from inquest.domain.masking import mask
 from inquest.reports.wording import proof_in_words
 from inquest.tools.repository import repository
-
-_CHANGED_LINES_QUOTED = 4
 
 
 def record_reproduction(run: Run, reproduction: Reproduction, red: TestRun) -> None:
@@ -89,7 +86,10 @@ def record_patch(run: Run) -> None:
     claim = {"fix": "The patch is proven.", "rollback": "Reverting cures it, at a price."}.get(
         patch.kind, "The patch cures it."
     )
-    _add_evidence(run, [*_culprits_lines(run, patch), Quote(receipt=receipt.id, text=line, claim=claim)])
+    quotes, in_words = culprits_lines(run, patch)
+    if cause and in_words:
+        cause.claim += f" {in_words}"
+    _add_evidence(run, [*quotes, Quote(receipt=receipt.id, text=line, claim=claim)])
 
 
 def _blame(run: Run, bisection: Bisection, culprit: str) -> None:
@@ -159,41 +159,6 @@ def _establish(run: Run, lead: Lead) -> None:
     hypothesis.verdict, hypothesis.reason = "supported", "Shown by experiment."
     run.emit(HypothesisChanged(hypothesis=hypothesis))
     run.emit(ProvisionalDiagnosis(summary=lead.claim, mitigation=lead.mitigation))
-
-
-def _culprits_lines(run: Run, patch: Patch) -> list[Quote]:
-    """The lines of the culprit's own diff whose reversal cures the fault."""
-    culprit, revert = run.case.lab.culprit, run.case.lab.revert
-    if not culprit:
-        return []
-    patch = revert.patch if revert and revert.patch else patch
-    undone = {
-        ("-" if line[0] == "+" else "+") + line[1:].strip()
-        for line in re.findall(r"^[+-](?![+-]).*\w.*", patch.patch, re.M)
-    }
-    touched = repository(run.workspace).commit(culprit).files
-    paths = [path for path in patch.files if path in touched][:2] or [path for path in touched if can_run(path)][:2]
-    calls = [
-        ToolCall(
-            tool="show_diff",
-            arguments={"commit": culprit, "path": path},
-            reason=f"Read what {culprit[:8]} did to {path}",
-        )
-        for path in paths
-    ]
-    quotes = []
-    for path, answer in zip(paths, run.call(calls), strict=True):
-        blocks = re.findall(r"(?:^[+-](?![+-]{2} ).*\n?)+", answer.receipt.output, re.M)
-        telling = [
-            block for block in blocks if any(line[0] + line[1:].strip() in undone for line in block.splitlines())
-        ]
-        claim = f"The change to {path} that {'brought the fault in' if telling else 'came with the culprit'}."
-        quotes += [
-            Quote(receipt=answer.receipt.id, text=block, claim=claim)
-            for block in (telling or blocks[:1])
-            if len(block) > 8
-        ]
-    return quotes[:_CHANGED_LINES_QUOTED]
 
 
 def _add_evidence(run: Run, quotes: list[Quote]) -> None:

@@ -68,7 +68,8 @@ class Laboratory:
         # Someone who brings a script has seen it fail, if perhaps not every time.
         attempts = REPEATS if reproduction.origin == "user" else 1
         run = trial.establish(commit, attempts) if commit == self.revision else trial.run(commit)
-        message = f"The reproduction {'could not be tested' if run.outcome == 'untestable' else run.outcome}"
+        outcome = "could not be tested" if run.outcome == "untestable" else run.outcome
+        message = f"The reproduction {outcome} at {run.revision[:8]}"
         self._bench.report(LabProgress(stage="reproduce", message=message, commit=commit, outcome=run.outcome))
         return run
 

@@ -27,7 +27,13 @@ _MOST_LISTED = 8
 
 def pull_request_title(report: Report, patch: Patch) -> str:
     symptom = " ".join(printable(report.description).strip().partition("\n")[0].split()).rstrip(".")
-    return _defused(_cut(f"{_TITLES[patch.kind]}: {symptom}", _TITLE_CHARACTERS))
+    title = f"{_TITLES[patch.kind]}: {symptom}"
+    culprit = report.root_cause.commit if report.root_cause else None
+    subjects = [change.summary for change in report.timeline if change.kind == "commit" and change.commit == culprit]
+    if len(title) > _TITLE_CHARACTERS and subjects:
+        # The start of a long description seldom says what is wrong.
+        title = f"{_TITLES[patch.kind]}: regression from “{printable(subjects[0])}”"
+    return _defused(_cut(title, _TITLE_CHARACTERS))
 
 
 def pull_request_body(report: Report, patch: Patch, link: str | None = None) -> str:

@@ -78,6 +78,7 @@ def test_from_a_description_to_an_approved_branch(inquest, broken_shop):
 
     report = json.loads(done.stdout)
     assert (done.returncode, report["root_cause"]["commit"]) == (0, broken_shop.culprit)
+    assert "it replaced “return sum(prices) / len(prices) if prices else 0” with" in report["root_cause"]["summary"]
     assert any("README.md" in gap["why"] for gap in report["gaps"])
     assert done.stderr.index("Provisional diagnosis") < done.stderr.index("Experimenting in the sandbox")
     assert broken_shop.culprit[:7] in inquest("show", report["id"]).stdout

@@ -18,9 +18,13 @@ export function Bisection({ trials }: { trials: Schemas["LabProgress"][] }) {
               <li key={index}>
                 <code>{shortSha(commit)}</code>
                 <Badge tone={TONES[outcome]}>{outcome}</Badge>
-                <span className="meter">
-                  <span style={{ width: `${((remaining ?? most) / most) * 100}%` }} />
-                </span>
+                {remaining === null ? (
+                  <span className="muted">{outcome === "passed" ? "Free of the fault" : "Tried as a suspect"}</span>
+                ) : (
+                  <span className="meter">
+                    <span style={{ width: `${(remaining / most) * 100}%` }} />
+                  </span>
+                )}
                 <span className="muted numeric">{remaining !== null && `${plural(remaining, "commit")} left`}</span>
               </li>
             ),

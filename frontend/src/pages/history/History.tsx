@@ -35,7 +35,7 @@ const COLUMNS: Column<Summary>[] = [
       </div>
     ),
   },
-  { title: "Project", secondary: true, cell: (row) => row.project },
+  { title: "Project", secondary: true, cell: (row) => <span className="project-name">{row.project}</span> },
   {
     title: "Confidence",
     numeric: true,
