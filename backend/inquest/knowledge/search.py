@@ -18,8 +18,10 @@ from inquest.store.tables.knowledge import ChunkRow, DocumentRow, EmbeddingModel
 WORDS_ONLY = "Searched by words only"
 
 _DEPTH = 30
-_DAMPING = 60
-"""The constant of reciprocal rank fusion. It lets agreement between rankings outweigh a first place in one."""
+_DAMPING = 2
+_WEIGHT_OF_MEANING = 2
+"""With the usual damping of 60, two middling ranks beat a first place, and fusion did worse than the vectors alone.
+With these, the best match by words still ties with the fourth by meaning, so that an exact error text is not lost."""
 
 
 def search(
@@ -35,18 +37,18 @@ def search(
             by_meaning = best_by_meaning(database, embedder, collections, query, _DEPTH)
         except SourceError as error:
             gaps.append(Gap(what=WORDS_ONLY, why=str(error)))
-    found = passages(database, shelves, fuse([by_words, by_meaning]))
+    found = passages(database, shelves, fuse(by_words, by_meaning))
     # To an embedding model DB_POOL_SIZE and DB_POOL_TIMEOUT are much the same, so the very name goes first.
     names = [name.lower() for name in identifiers(query)]
     found.sort(key=lambda passage: -sum(name in passage.text.lower() for name in names))
     return SearchResult(passages=found[:limit], method="hybrid" if by_meaning else "full-text", gaps=gaps)
 
 
-def fuse(rankings: Sequence[Sequence[int]]) -> list[int]:
+def fuse(by_words: Sequence[int], by_meaning: Sequence[int]) -> list[int]:
     scores: defaultdict[int, float] = defaultdict(float)
-    for ranking in rankings:
+    for ranking, weight in ((by_words, 1), (by_meaning, _WEIGHT_OF_MEANING)):
         for rank, chunk_id in enumerate(ranking, 1):
-            scores[chunk_id] += 1 / (_DAMPING + rank)
+            scores[chunk_id] += weight / (_DAMPING + rank)
     return sorted(scores, key=lambda chunk_id: -scores[chunk_id])
 
 

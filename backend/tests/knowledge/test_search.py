@@ -48,7 +48,11 @@ def library(database, tmp_path):
 
 
 def test_agreement_outranks_a_single_first_place():
-    assert fuse([[1, 2], [3, 2]]) == [2, 1, 3]
+    assert fuse([1, 2], [3, 2]) == [2, 3, 1]
+
+
+def test_a_first_place_outranks_agreement_on_a_poor_one():
+    assert fuse([*range(10, 20), 2], [1, *range(20, 30), 2])[:5] == [1, 20, 21, 10, 22]
 
 
 def test_words_are_found_with_their_citation(library, repo, monkeypatch):
