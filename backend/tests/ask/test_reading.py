@@ -28,6 +28,12 @@ Feb 2025,Team,150,20,2
 Mar 2025,Team,170,30,3
 Mar 2025,Solo,30,1,0
 """,
+    "grades": """\
+Date,City,Grade,Sales
+45658,Leeds,A+,1
+45658,LEEDS.,A-,2
+45659,Leeds,B,4
+""",
     "shifts": """\
 date,depot,hour,trips,late_trips,staffing,is_problem_hour
 2025-02-01,Ayr,8,10,5,0.5,1
@@ -51,8 +57,9 @@ def askers(tmp_path_factory):
     [
         ("flights", "How many flights to JFK?", "flight count 1."),
         ("flights", "How many flights from JFK?", "flight count 3."),
-        ("flights", "How many JFK flights?", "could be the dest or origin"),
+        ("flights", "How many JFK flights?", "could be the origin or dest"),
         ("flights", "What's the cancellation rate for UA?", "cancellation rate 50%."),
+        ("flights", "What percentage were cancelled?", "cancellation rate 25%"),
         ("flights", "How many flights weren't cancelled?", "flight count 3."),
         ("flights", "How many flights were delayed?", "give a limit"),
         ("flights", "How many flights had a delay of at least 20?", "flight count 2."),
@@ -67,6 +74,8 @@ def askers(tmp_path_factory):
         ("plans", "MRR in Q1", "closing MRR 200."),
         ("plans", "New customers last month", "new customers 31."),
         ("plans", "What was the churn rate?", "no such rate"),
+        ("grades", "Sales in Leeds on 1 January 2025", "sales 3."),
+        ("grades", "Sales of grade A", "A+ or A-"),
         ("shifts", "Staffing on 1 February", "staffing 65%."),
         ("shifts", "How many problem hours were there?", "row count 1."),
         ("shifts", "Late trips per trip", "0.083"),

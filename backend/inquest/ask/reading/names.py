@@ -70,12 +70,16 @@ def take_names(rest: Remainder, subject: Subject) -> list[Mention]:
 
 def _choose(terms: list[Term], rest: Remainder, start: int, sheet: Sheet) -> Term:
     """One value may stand in two columns, as an airport does in both the origin and the destination."""
-    values = list({term.name: term for term in reversed(terms) if term.kind == "value"}.values())
+    values = [term for term in dict.fromkeys(terms) if term.kind == "value"]
+    written = [term for term in values if rest.question[start:].casefold().startswith(term.value.casefold())]
+    values = [term for term in written if len(term.value) == max(len(each.value) for each in written)] or values
     hinted = {each for word, its in meanings.DIRECTIONS.items() if rest.before(start, word) for each in its}
     values = [term for term in values if stems(term.name) & hinted] or values
     values = [term for term in values if column_stems(term.name) <= stems(rest.question)] or values
     if len(values) == 1:
         return values[0]
+    if len({term.name for term in values}) < len(values):
+        raise UnanswerableError(f"That could be {' or '.join(term.value for term in values[:6])}; say which.")
     # A city may bear its state's name; then the narrower is meant.
     in_all = sheet.measure("count(*)", Scope(values={term.name: [term.value] for term in values}))
     for term in values:

@@ -99,9 +99,10 @@ def _implied_group(said: Said, focus: Focus) -> str | None:
 def _require_a_subject(said: Said, focus: Focus) -> None:
     rest, checks = said.rest, said.of_kind("check")
     names_one = said.named != Scope() or said.quantities or said.splits.counted or focus.group or checks
+    is_a_share = any(each.part for each in focus.measures)
     follows = focus.view != "figures" or said.functions or rest.has(f"{english.REFERS_BACK}|{english.WHAT_HAPPENED}")
     is_about_all = rest.has(r"overall|overview|summar\w+|perform\w*|how (?:are|did) we")
-    if not (names_one or is_about_all or (follows and said.before.table)):
+    if not (names_one or is_a_share or is_about_all or (follows and said.before.table)):
         raise UnanswerableError("I found no value, date or metric of the data in that question.")
     if checks and focus.rank and focus.group:
         raise UnanswerableError("I cannot rank by a playbook's check; ask why something did badly.")
