@@ -10,7 +10,7 @@ from inquest.ask import meanings as kinds
 from inquest.ask.playbook import Playbook
 from inquest.ask.sheet import Sheet, identifier, literal
 from inquest.ask.words import spoken, stem, stems
-from inquest.domain.ask import Cell
+from inquest.domain.ask import Cell, Chart
 
 Unit = Literal["number", "fraction", "percent"]
 
@@ -49,6 +49,9 @@ class Metric:
     def selected(self) -> str:
         return f"{self.sql} AS {identifier(self.alias)}"
 
+    def chart(self, kind: Literal["line", "bar"], by: str) -> Chart:
+        return Chart(kind=kind, x=by, y=self.alias, percent_factor={"fraction": 100, "percent": 1}.get(self.unit))
+
     def show(self, value: Cell) -> str:
         if not isinstance(value, int | float) or self.unit == "number":
             return show(value)
@@ -82,7 +85,8 @@ def metrics_of(sheet: Sheet, volume: str | None, formulas: dict[str, exp.Expr], 
         named, is_share = stems(metric.name), metric.unit != "number"
         is_outcome = is_share and bool(named & kinds.OUTCOMES)
         is_size = metric.column == volume if volume else metric == row_count(sheet)
-        is_quality = bool(metric.weight and (metric.higher_is_worse or (is_share and metric.column)))
+        is_burden = metric.higher_is_worse and (metric.weight is not None or sheet.lists_events)
+        is_quality = is_burden or (is_share and metric.column is not None)
         return is_outcome, metric in stated, bool(named & kinds.MONEY), is_quality, is_size, bool(metric.weight)
 
     distinct: dict[frozenset[str], Metric] = {}

@@ -132,7 +132,7 @@ def _as_query(sheet: Sheet, condition: exp.Expr) -> exp.Query:
         sql = f"SELECT {', '.join(shown)} FROM {sheet.name} HAVING {test}"
     else:
         used = {column.name.lower() for column in condition.find_all(exp.Column)}
-        shown = [sheet.selected(key) for key in [*sheet.segments, *sheet.axes]]
+        shown = [sheet.selected(key) for key in [*sheet.segments, *sorted(sheet.axes)]]
         shown += [identifier(name) for name in sheet.table.columns if name in sheet.numbers and name.lower() in used]
         sql = (
             f"SELECT {', '.join(shown)} FROM {sheet.name} {'QUALIFY' if condition.find(exp.Window) else 'WHERE'} {test}"

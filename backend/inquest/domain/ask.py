@@ -18,6 +18,8 @@ class Chart(Model):
     kind: Literal["line", "bar"]
     x: str
     y: str
+    percent_factor: int | None = None
+    """What `y` is multiplied by to give a percentage, if it is a share."""
 
 
 class Query(Model):

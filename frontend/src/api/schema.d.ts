@@ -1010,6 +1010,8 @@ export interface components {
              * @enum {string}
              */
             kind: "line" | "bar";
+            /** Percent Factor */
+            percent_factor: number | null;
             /** X */
             x: string;
             /** Y */

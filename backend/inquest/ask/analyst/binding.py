@@ -1,6 +1,7 @@
 """Narrows a playbook's query to the rows that a question is about."""
 
 from dataclasses import dataclass
+from textwrap import indent
 
 from sqlglot import exp
 
@@ -49,8 +50,8 @@ def bind(query: exp.Query, sheet: Sheet, scope: Scope) -> Narrowed:
         ]
         body = _narrowed(instance, sheet, inner).sql("duckdb", pretty=True, comments=False)
         where = f"\nWHERE {' AND '.join(tests)}" if tests else ""
-        parts.append(f"SELECT {', '.join([*added, '*'])} FROM (\n{body}\n){where}")
-    keys = {key: keys.get(key, key) for key in [*sheet.segments, *sheet.axes] if key in outer or key in looped}
+        parts.append(f"SELECT {', '.join([*added, '*'])} FROM (\n{indent(body, '  ')}\n){where}")
+    keys = {key: keys.get(key, key) for key in [*sheet.segments, *sorted(sheet.axes)] if key in outer or key in looped}
     order = f"\nORDER BY {', '.join(map(identifier, keys.values()))}" if keys else ""
     return Narrowed("\nUNION ALL\n".join(parts) + order, keys)
 

@@ -45,9 +45,7 @@ def most_unusual_days(request: Request, work: Worksheet) -> Period | None:
     """The run of days whose mean is furthest from all the others', in the direction that was asked about."""
     sheet, metric = request.sheet, request.headline
     sql = f"SELECT {sheet.selected('day')}, {metric.selected}\nFROM {sheet.name}{sheet.where(request.scope)}\n"
-    rows = work.run(
-        f"{metric.name} by day", f"{sql}GROUP BY 1\nORDER BY 1", Chart(kind="line", x="day", y=metric.alias)
-    )
+    rows = work.run(f"{metric.name} by day", f"{sql}GROUP BY 1\nORDER BY 1", metric.chart("line", "day"))
     series = [(str(row["day"]), _number(row[metric.alias])) for row in rows if row["day"]][-_DAYS_SEARCHED:]
     sums, count = [0.0, *accumulate(value for _, value in series)], len(series)
     direction = request.direction or (1 if metric.higher_is_worse else -1)
@@ -180,7 +178,9 @@ class Comparison:
         if key is None or not (outliers[key] or asked_for):
             return []
         rows = self.work.run(
-            f"The change by {spoken(key)}", self._shares_sql(scope, key), Chart(kind="bar", x=key, y="pct_of_change")
+            f"The change by {spoken(key)}",
+            self._shares_sql(scope, key),
+            Chart(kind="bar", x=key, y="pct_of_change", percent_factor=1),
         )
         found = rows[:MAX_LINES] if asked_for else outliers[key]
         told = [f"By {spoken(key)}{within}:"]

@@ -133,5 +133,5 @@ def _where(outcome: Outcome, varying: set[str]) -> str:
         name = " ".join(label(key, value) for key, value in place.items() if key in varying)
         places.append(f"{name} ({numbers})" if name and numbers else name or numbers)
     more = "; and more, in the query's rows" if outcome.hits[most:] else ""
-    count = f" That is {len(outcome.hits):,} in all." if len(outcome.hits) > 2 else ""
+    count = f" That is {len(outcome.hits):,} in all." if len(outcome.hits) > 3 else ""
     return f": {'; '.join(places)}{more}.{count}" if any(places) else "."

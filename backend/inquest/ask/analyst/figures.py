@@ -6,7 +6,7 @@ from inquest.ask.scopes import title
 from inquest.ask.sheet import identifier
 from inquest.ask.words import spoken
 from inquest.ask.worksheet import Row, Worksheet
-from inquest.domain.ask import Cell, Chart, Rank, Scope
+from inquest.domain.ask import Cell, Rank, Scope
 
 MAX_LINES = 31
 
@@ -50,7 +50,7 @@ def split(request: Request, work: Worksheet, key: str, rank: Rank | None) -> lis
     limits = " AND ".join(f"{by_name[bound.name]} {bound.operator} {bound.value:.15g}" for bound in request.having)
     sql = f"SELECT {columns}\nFROM {sheet.name}{sheet.where(request.scope)}\nGROUP BY 1"
     sql += f"\nHAVING {limits}" * bool(limits) + f"\nORDER BY {order}" + f"\nLIMIT {request.top}" * bool(request.top)
-    chart = Chart(kind="bar" if rank else "line", x=key, y=metric.alias)
+    chart = metric.chart("bar" if rank else "line", key)
     return work.run(f"{metric.name} by {spoken(key)}", sql, chart)
 
 

@@ -11,13 +11,13 @@ export function QueryChart({ query: { title, rows }, chart }: { query: Schemas["
   const points = rows.flatMap((row) => {
     const [at, value] = [row[chart.x], row[chart.y]];
     const label = chart.x === "hour" && typeof at === "number" ? `${String(at).padStart(2, "0")}:00` : String(at);
-    return typeof value === "number" ? [{ label, value }] : [];
+    return typeof value === "number" ? [{ label, value: value * (chart.percent_factor ?? 1) }] : [];
   });
   if (points.length < 2) return null;
   const largest = Math.max(...points.map(({ value }) => Math.abs(value))) || 1;
   return (
     <figure className="stack">
-      <figcaption className="eyebrow">{title}</figcaption>
+      <figcaption className="eyebrow">{chart.percent_factor ? `${title}, in %` : title}</figcaption>
       {chart.kind === "line" ? (
         <LineChart
           label={title}
@@ -33,7 +33,7 @@ export function QueryChart({ query: { title, rows }, chart }: { query: Schemas["
                 className={value < 0 ? "bar against" : "bar"}
                 style={{ width: `${(100 * Math.abs(value)) / largest}%` }}
               />
-              <span className="numeric">{showCell(value)}</span>
+              <span className="numeric">{showCell(Math.abs(value) < 1 ? value : Number(value.toFixed(2)))}</span>
             </Fragment>
           ))}
         </div>

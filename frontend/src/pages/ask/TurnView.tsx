@@ -6,6 +6,7 @@ import { Card } from "../../components/Page";
 import { QueryChart, showCell } from "./QueryChart";
 
 const ROWS_SHOWN = 50;
+const QUERIES_LISTED = 3;
 
 export function TurnView({
   turn: { question, answer, answered, notes, queries, reasoner },
@@ -26,11 +27,16 @@ export function TurnView({
             {note}
           </p>
         ))}
-        <div>
-          {queries.map((query, index) => (
-            <QueryView key={index} query={query} />
-          ))}
-        </div>
+        {queries.length > 0 && (
+          <details className="queries" open={queries.length <= QUERIES_LISTED}>
+            <summary className="muted small">
+              {queries.length} {queries.length === 1 ? "query" : "queries"}
+            </summary>
+            {queries.map((query, index) => (
+              <QueryView key={index} query={query} />
+            ))}
+          </details>
+        )}
       </Card>
     </div>
   );
@@ -45,12 +51,27 @@ function Answer({ text }: { text: string }) {
           .trim()
           .split("\n")
           .map((item, at) => (
-            <li key={at}>{item.slice(2)}</li>
+            <li key={at}>
+              <Line text={item.slice(2)} />
+            </li>
           ))}
       </ul>
     ) : (
-      <p key={index}>{part}</p>
+      <p key={index}>
+        <Line text={part} />
+      </p>
     ),
+  );
+}
+
+/** What comes before a colon says which rows or which check the line is about. */
+function Line({ text }: { text: string }) {
+  const lead = /^(?:[^.]|\.\S){1,90}?:(?= |$)/.exec(text)?.[0] ?? "";
+  return (
+    <>
+      <strong>{lead}</strong>
+      {text.slice(lead.length)}
+    </>
   );
 }
 
@@ -58,7 +79,7 @@ function QueryView({ query: { title, sql, columns, rows } }: { query: Schemas["Q
   return (
     <details>
       <summary className="muted small">
-        SQL: {title} · {rows.length} {rows.length === 1 ? "row" : "rows"}
+        {title} · {rows.length} {rows.length === 1 ? "row" : "rows"}
         {rows.length > ROWS_SHOWN && `, the first ${ROWS_SHOWN} shown`}
       </summary>
       <div className="stack">
@@ -69,7 +90,7 @@ function QueryView({ query: { title, sql, columns, rows } }: { query: Schemas["Q
           columns={columns.map((name) => ({
             title: name,
             numeric: typeof rows[0]?.[name] === "number",
-            cell: (row) => showCell(row[name]),
+            cell: (row: (typeof rows)[number]) => showCell(row[name]),
           }))}
         />
       </div>

@@ -29,6 +29,7 @@ export function Search({ project }: { project: string }) {
           name="q"
           type="search"
           aria-label="Search"
+          onChange={({ target }) => target.value || setQuery("")}
           placeholder="A question, an error, or a name such as DB_POOL_SIZE"
         />
         <button className="button">Search</button>
@@ -63,7 +64,7 @@ function Passage({ passage }: { passage: Schemas["Passage"] }) {
         <strong className="wrap">{title}</strong>
       </div>
       <pre className="output" tabIndex={0}>
-        {text}
+        {kind === "code" ? text : text.replace(/^#+ .*\n+/, "")}
       </pre>
       {kind !== "note" && kind !== "incident" && (
         <p className="muted small wrap">
