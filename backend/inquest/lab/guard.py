@@ -3,7 +3,9 @@
 import ast
 import json
 import re
+from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from pathlib import PurePosixPath
 
 from inquest.domain.masking import mask
@@ -24,6 +26,7 @@ _PLACEHOLDER = re.compile(
     r"""(?i)(?<=["':])(?:pass|password|secret|token)(?=@[\w.-]+(?![^\s/]*@)|["'](?!\]?\s*(?::|=)))"""
 )
 """A value that only repeats its label, as in `user:pass@host` or `token: "Token"`."""
+_IMPORTS_TESTS = re.compile(r"^from (?:\w*\.tests import|\. import tests\b)", re.MULTILINE)
 _NEGATIONS = (ast.NotEq, ast.NotIn, ast.IsNot)
 
 
@@ -35,12 +38,28 @@ def is_protected(path: str, test_command: str = "") -> bool:
     return is_test(path) or is_runner or bool(_JUDGING_FILE.fullmatch(file.name) or _CI_FOLDERS & set(file.parts))
 
 
+def protection(trees: Trees, base: str, test_command: str) -> Callable[[str], bool]:
+    """`is_protected`, except for a module that is only named like tests, and that its package imports."""
+
+    @cache
+    def is_shipped(path: str) -> bool:
+        folder, _, name = path.rpartition("/")
+        if name != "tests.py":
+            return False
+        neighbours = [other for other in trees.entries(base) if other.rpartition("/")[0] == folder]
+        code = (trees.read(base, other) or "" for other in neighbours if other.endswith(".py") and not is_test(other))
+        return any(map(_IMPORTS_TESTS.search, code))
+
+    return lambda path: is_protected(path, test_command) and not is_shipped(path)
+
+
 def tampered_files(trees: Trees, base: str, patched: str, test_command: str) -> list[str]:
+    is_off_limits = protection(trees, base, test_command)
     paths = dict.fromkeys(path for pair in trees.changes(base, patched) for path in pair if path)
     return [
         path
         for path in paths
-        if is_protected(path, test_command)
+        if is_off_limits(path)
         or _test_settings(path, trees.read(base, path)) != _test_settings(path, trees.read(patched, path))
     ]
 

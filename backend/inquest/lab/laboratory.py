@@ -1,7 +1,6 @@
 """The lab's front door: reproduce, bisect, minimise and prove."""
 
 from collections.abc import Mapping, Sequence
-from functools import partial
 from pathlib import Path
 
 from inquest.domain.errors import SourceError
@@ -11,7 +10,7 @@ from inquest.lab.bench import Bench
 from inquest.lab.bisect import REPEATS, Bisector
 from inquest.lab.environment.packages import package_changes
 from inquest.lab.failures import FAILED_OTHERWISE
-from inquest.lab.guard import is_protected
+from inquest.lab.guard import protection
 from inquest.lab.prove import Origin, Prover
 from inquest.lab.reproductions import Reproductions
 from inquest.lab.revert.carry import Reversal
@@ -132,12 +131,13 @@ class Laboratory:
         return Prover(self._bench, self._suite, base, self._reproductions.as_tests(reproduction, self.revision, base))
 
     def _reversal(self, commit: str) -> Reversal:
-        protected = partial(is_protected, test_command=self.test_command or "")
+        protected = protection(self._bench.trees, self.revision, self.test_command or "")
         return Reversal(self._bench.trees, self._parent(commit), commit, self.revision, protected)
 
     def _guilty_packages(self, culprit: str, cures: Cures) -> list[PackageChange]:
         """Of the versions that the culprit changed, those whose pinning back cures the fault."""
         pins = self._reversal(culprit).pins
+        cures.restart_clock()
         cure = cures.smallest(pins) if pins and cures.works(pins) else None
         names = [step.package for step in cure or [] if isinstance(step, Pin)]
         return [

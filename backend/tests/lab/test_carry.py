@@ -7,12 +7,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from inquest.lab.guard import is_protected, patch_without_secrets
+from inquest.lab.guard import is_protected, patch_without_secrets, tampered_files
 from inquest.lab.revert.carry import Reversal
+from inquest.lab.revert.completion import Completion
 from inquest.lab.revert.definitions import changes_by_definition
 from inquest.lab.revert.migrations import forward_migration
 from inquest.lab.revert.minimise import reduce
 from inquest.lab.revert.names import is_sound
+from inquest.lab.revert.relevance import Relevance
 from inquest.lab.revert.siblings import siblings_of
 from inquest.lab.revert.steps import Edit, Rename, apply_steps, edited
 from inquest.lab.trees import Trees
@@ -208,5 +210,25 @@ def test_the_same_mistake_in_a_twin_class_goes_with_the_cure(reversal_of, trees)
     )
     steps = reversal.carried()
     cure = steps[:2]
-    widened = [*cure, *siblings_of(cure, steps, trees, reversal.today)]
+    widened = [*cure, *siblings_of(cure, steps, Relevance(trees, reversal.today, (), {}).definition)]
     assert apply_steps(trees, reversal.today, widened) == {"a.py": before + "def f():\n    two()\n"}
+
+
+def test_a_step_brings_the_imports_and_helpers_that_it_needs_and_no_others(reversal_of, trees):
+    old_way = "from .compat import text\nfrom .util import trim\n\n\ndef name(x):\n    return trim(text(x))\n"
+    before = {"a.py": "import os\n" + old_way, "compat.py": "text = str\n", "util.py": "def trim(x):\n    return x\n"}
+    after = {"a.py": "def name(x):\n    return x\n", "compat.py": None, "util.py": ""}
+    reversal = reversal_of(before, after, {"notes.txt": ""})
+    steps = reversal.carried()
+    completed = Completion(trees, reversal.today, steps).of([step for step in steps if "text(x)" in repr(step)])
+    files = apply_steps(trees, reversal.today, completed)
+    assert {path: text.split() for path, text in files.items()} == {
+        path: text.split() for path, text in {**before, "a.py": old_way}.items()
+    }
+
+
+@pytest.mark.parametrize(("source", "is_shipped"), [("from .tests import CHECKS\n", True), ("", False)])
+def test_a_module_named_tests_is_code_if_the_package_imports_it(repo, trees, source, is_shipped):
+    base = repo.commit("Start", {"shop/__init__.py": source, "shop/tests.py": "CHECKS = 1\n"})
+    patched = trees.with_files(base, {"shop/tests.py": "CHECKS = 2\n"})
+    assert tampered_files(trees, base, patched, "") == ([] if is_shipped else ["shop/tests.py"])

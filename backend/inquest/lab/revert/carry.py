@@ -149,7 +149,7 @@ class Reversal:
                     continue
                 merged = merge_words(*map("".join, (after[span.start : span.stop], new, old))) if merges_words else None
                 new = new if merged is None else split_lines(merged)
-            if file.today:
+            if file.path in self._trees.entries(self.today):
                 for here, there in (
                     self._trees.line_changes(old, new) if theirs else [(range(len(old)), range(len(new)))]
                 ):

@@ -7,6 +7,7 @@ from functools import cached_property
 from operator import attrgetter
 
 from inquest.lab.bench import Bench
+from inquest.lab.revert.completion import Completion
 from inquest.lab.revert.minimise import grouped, reduce, reduce_in_groups
 from inquest.lab.revert.names import is_sound, names_dropped, unused_names
 from inquest.lab.revert.relevance import Relevance
@@ -15,8 +16,8 @@ from inquest.lab.revert.steps import Edit, Step, apply_steps
 from inquest.lab.trees import Files
 from inquest.lab.trial import Trial
 
-_SINGLE_STEPS_TRIED_FIRST = 4
-_MOST_FUNCTIONS_TRIED = 20
+_SINGLE_STEPS_TRIED = 4
+_GROUPS_TRIED = 8
 _MOST_LINE_COMBINATIONS = 60
 _MOST_ALTERNATIVES = 4
 
@@ -46,17 +47,24 @@ class Cures:
         """The fewest of these steps that cure the fault, if any do."""
         if len(steps) < 2:
             return list(steps) if self.works(steps) else None
-        ranked = self._relevance.ranked(steps)
-        if cure := self._first_that_works([[step] for step in ranked[:_SINGLE_STEPS_TRIED_FIRST]]):
-            return cure
-        relevant = list(filter(self._relevance.may_matter, ranked))
-        # Later work may rest on the culprit, so that reverting one function runs where reverting all does not.
-        functions = grouped(relevant, self._relevance.place)[:_MOST_FUNCTIONS_TRIED]
-        cure = next(filter(self.works, (relevant, ranked)), None) or self._first_that_works(functions)
+        relevance, completion = self._relevance, Completion(self._trees, self._today, steps)
+        ranked = relevance.ranked(steps)
+        relevant = list(filter(relevance.may_matter, ranked))
+        # Small guesses give small patches soonest. They also run where later work rests on the rest of the culprit.
+        rounds = (
+            [[step] for step in ranked[:_SINGLE_STEPS_TRIED]],
+            grouped(relevant, relevance.function)[:_GROUPS_TRIED],
+            [relevant],
+            grouped(relevant, relevance.definition)[:_GROUPS_TRIED],
+            grouped(relevant, attrgetter("path"))[:_GROUPS_TRIED],
+        )
+        in_time = (candidates for candidates in rounds if candidates is rounds[0] or self.has_time())
+        guesses = (self._first_that_works(map(completion.of, candidates)) for candidates in in_time)
+        cure = next(filter(None, guesses), None) or (ranked if self.works(ranked) else None)
         return cure and self.reduced(cure, self.works)
 
     def reduced(self, steps: Sequence[Step], holds: Callable[[list[Step]], bool]) -> list[Step]:
-        levels = [attrgetter("path"), self._relevance.place]
+        levels = [attrgetter("path"), self._relevance.definition, self._relevance.function]
         return reduce_in_groups(self._relevance.ranked(steps), levels, holds, self.has_time)
 
     def by_lines(self, cure: Sequence[Step]) -> Iterator[list[Step]]:
@@ -78,7 +86,7 @@ class Cures:
                 yield other
 
     def with_siblings(self, cure: list[Step], steps: Sequence[Step]) -> list[Step]:
-        siblings = siblings_of(cure, steps, self._trees, self._today)
+        siblings = siblings_of(cure, steps, self._relevance.definition)
         return [*cure, *siblings] if siblings and self.works([*cure, *siblings]) else cure
 
     def tidied(self, cure: list[Step], steps: Sequence[Step]) -> list[Step]:
@@ -106,13 +114,10 @@ class Cures:
         is_whole = all(is_sound(path, self._trees.read(self._today, path), new) for path, new in files.items())
         return files if is_whole else {}
 
-    def _first_that_works(self, candidates: list[list[Step]]) -> list[Step] | None:
-        width = self._bench.settings.parallel
-        for batch in (candidates[start : start + width] for start in range(0, len(candidates), width)):
+    def _first_that_works(self, candidates: Iterator[list[Step]]) -> list[Step] | None:
+        while batch := list(itertools.islice(candidates, self._bench.settings.parallel)):
             if cured := list(itertools.compress(batch, self._bench.each(self.works, batch))):
                 return cured[0]
-            if not self.has_time():
-                break
         return None
 
     @cached_property

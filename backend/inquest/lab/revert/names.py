@@ -8,32 +8,50 @@ import warnings
 from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
+from typing import NamedTuple
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
-_ALWAYS_DEFINED = {*dir(builtins), "__file__", "__path__", "__class__", "__annotations__"}
+_ELSEWHERE_BUILT_IN = ("unicode", "basestring", "long", "xrange", "unichr", "raw_input", "WindowsError")
+_ALWAYS_DEFINED = {*dir(builtins), *_ELSEWHERE_BUILT_IN, "__file__", "__path__", "__class__", "__annotations__"}
 
 
 def parses(source: str) -> bool:
-    return undefined_names(source) is not None
+    return _globals(source) is not None
 
 
 def is_sound(path: str, today: str | None, changed: str | None) -> bool:
     """Whether a changed file still parses, and uses no name that lost its definition, even off the tested path."""
-    if not path.endswith(".py") or changed is None or today is None or (known := undefined_names(today)) is None:
-        return True
-    missing = undefined_names(changed)
-    return missing is not None and (missing <= known or "import *" in changed)
+    return lost_names(path, today, changed) == frozenset()
 
 
-@lru_cache(maxsize=64)
-def undefined_names(source: str) -> frozenset[str] | None:
-    """None if it does not parse."""
+def lost_names(path: str, today: str | None, changed: str | None) -> frozenset[str] | None:
+    """The names that only the changed file uses without defining them. None if it no longer parses."""
+    if not path.endswith(".py") or changed is None or today is None or (known := _globals(today)) is None:
+        return frozenset()
+    if (found := _globals(changed)) is None:
+        return None
+    return frozenset() if "import *" in changed else found.undefined - known.undefined
+
+
+def defined_names(source: str) -> frozenset[str]:
+    """What top-level code defines; nothing for a fragment."""
+    found = _globals(source)
+    return found.defined if found else frozenset()
+
+
+class _Globals(NamedTuple):
+    defined: frozenset[str]
+    undefined: frozenset[str]
+
+
+@lru_cache(maxsize=256)
+def _globals(source: str) -> _Globals | None:
     try:
         with warnings.catch_warnings(action="ignore"):
             module = symtable.symtable(source.removeprefix("\ufeff"), "<revert>", "exec")
     except (SyntaxError, ValueError):
         return None
-    defined, used = set(_ALWAYS_DEFINED), set()
+    defined, used = set(), set()
     for table in _scopes(module):
         for symbol in table.get_symbols():
             if table is module or symbol.is_global():
@@ -41,7 +59,7 @@ def undefined_names(source: str) -> frozenset[str] | None:
                     defined.add(symbol.get_name())
                 elif symbol.is_referenced():
                     used.add(symbol.get_name())
-    return frozenset(used - defined)
+    return _Globals(frozenset(defined), frozenset(used - defined - _ALWAYS_DEFINED))
 
 
 def unused_names(source: str) -> set[str]:
@@ -68,20 +86,6 @@ def parsed(source: str) -> ast.Module | None:
             return ast.parse(source.removeprefix("\ufeff"))
     except (SyntaxError, ValueError):
         return None
-
-
-def functions_in(source: str) -> list[range]:
-    """The lines of each outermost function or method, counted from 0."""
-
-    def below(node: ast.AST) -> Iterator[range]:
-        for child in ast.iter_child_nodes(node):
-            if isinstance(child, Function):
-                yield range(first_line(child), child.end_lineno or 0)
-            elif not isinstance(child, ast.expr):
-                yield from below(child)
-
-    module = parsed(source)
-    return list(below(module)) if module else []
 
 
 def first_line(statement: ast.stmt) -> int:

@@ -2,23 +2,17 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
 from difflib import SequenceMatcher
 
 from inquest.lab.revert.minimise import grouped
 from inquest.lab.revert.steps import Edit, Step
-from inquest.lab.trees import Trees, split_lines
 
 _ALIKE = 0.6
 
 
-def siblings_of(cure: Sequence[Step], steps: Sequence[Step], trees: Trees, today: str) -> list[Step]:
+def siblings_of(cure: Sequence[Step], steps: Sequence[Step], definition_of: Callable[[Step], Hashable]) -> list[Step]:
     """The other steps that swap the same words as one of the cure's, or that repeat the cure in a twin definition."""
-
-    def definition_of(edit: Edit) -> tuple[str, str]:
-        above = split_lines(trees.read(today, edit.path) or "")[: edit.start + bool("".join(edit.old[:1]).strip())]
-        return edit.path, next((line for line in reversed(above) if line.startswith(("class ", "def ", "async "))), "")
-
     own = [step for step in cure if isinstance(step, Edit)]
     others = [step for step in steps if isinstance(step, Edit) and step not in own]
     found = [other for other in others if any(_swap_the_same_words(edit, other) for edit in own)]
