@@ -18,6 +18,8 @@ from inquest.lab.sandbox.contract import PROJECT, Finished
 _TAP_LINE = re.compile(
     r"^( *)(?:# Subtest: (.*)|(not )?ok\b *\d* *-? *(.*?)(?: *# *((?i:skip|todo))\b.*| # time=.*)?)\r?$"
 )
+LinesRun = dict[str, dict[int, int]]
+"""For each file and line number of a traced run, a count that tells how late the line last ran."""
 
 
 @dataclass(frozen=True)
@@ -49,8 +51,7 @@ class Observation:
     unfinished_test: str | None = None
     foreign_import: str | None = None
     """A module of the project that was loaded from an installed copy instead of the tree."""
-    lines_run: dict[str, set[int]] = field(default_factory=dict)
-    """By file, for a traced run."""
+    lines_run: LinesRun = field(default_factory=dict)
 
     @property
     def passed(self) -> set[str]:
@@ -82,8 +83,8 @@ def _absorb(seen: Observation, event: dict[str, Any]) -> None:
             frames = tuple(Frame(str(path).removeprefix(f"{PROJECT}/"), *rest) for path, *rest in event["frames"])
             seen.errors.append(Error(event["kind"], event["message"], frames, event["phase"]))
         case "ran":
-            for path, lines in dict(event["lines"]).items():
-                seen.lines_run.setdefault(posixpath.relpath(path, PROJECT), set()).update(lines)
+            for (path, line), moment in event["lines"]:
+                seen.lines_run.setdefault(posixpath.relpath(path, PROJECT), {})[int(line)] = int(moment)
         case "foreign":
             seen.foreign_import = f"{event['module']} was imported from {event['file']}"
 

@@ -11,7 +11,7 @@ from inquest.domain.lab import TestRun
 from inquest.lab.bench import Bench
 from inquest.lab.failures import FAILED_OTHERWISE, error_of, is_same_failure, is_same_kind, judge
 from inquest.lab.layout import Layout, is_test
-from inquest.lab.results import Error
+from inquest.lab.results import Error, LinesRun
 from inquest.lab.runners import runner_for
 from inquest.lab.trees import Files
 
@@ -94,7 +94,7 @@ class Trial:
     def repeat(self, base: str, times: int, files: Files | None = None) -> list[TestRun]:
         return [run.model_copy(update={"revision": base}) for run, _ in self._repeat(base, times, files or {})]
 
-    def lines_run(self, base: str) -> dict[str, set[int]]:
+    def lines_run(self, base: str) -> LinesRun:
         """The lines of the project's Python functions that it runs, by file."""
         if not self.check.path.endswith(".py"):
             return {}

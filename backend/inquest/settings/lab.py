@@ -47,8 +47,8 @@ class LabSettings(Section):
     trial_seconds: float = Field(default=60, gt=0)
     suite_seconds: float = Field(default=1800, gt=0)
     install_seconds: float = Field(default=900, gt=0)
-    search_seconds: float = Field(default=40, gt=0)
-    """How long to make a revert smaller. Looking for one that breaks fewer tests may take half as long again."""
+    search_seconds: float = Field(default=30, gt=0)
+    """How long to guess at a revert, and then to make it smaller. Finding a gentler one may take half as long."""
     memory_mb: int = Field(default=4096, ge=32)
     processes: int = Field(default=512, ge=16)
     parallel: int = Field(default=2, ge=1)

@@ -13,7 +13,7 @@ from inquest.lab.revert.completion import Completion
 from inquest.lab.revert.definitions import changes_by_definition
 from inquest.lab.revert.migrations import forward_migration
 from inquest.lab.revert.minimise import reduce
-from inquest.lab.revert.names import is_sound
+from inquest.lab.revert.names import import_without, is_sound
 from inquest.lab.revert.relevance import Relevance
 from inquest.lab.revert.siblings import siblings_of
 from inquest.lab.revert.steps import Edit, Rename, apply_steps, edited
@@ -232,3 +232,9 @@ def test_a_module_named_tests_is_code_if_the_package_imports_it(repo, trees, sou
     base = repo.commit("Start", {"shop/__init__.py": source, "shop/tests.py": "CHECKS = 1\n"})
     patched = trees.with_files(base, {"shop/tests.py": "CHECKS = 2\n"})
     assert tampered_files(trees, base, patched, "") == ([] if is_shipped else ["shop/tests.py"])
+
+
+def test_an_import_that_comes_back_repeats_no_name():
+    source = "from .util import (\n    Path,\n    match,\n)\n"
+    assert import_without(source, frozenset({"Path"})) == "from .util import match\n"
+    assert import_without(source, frozenset()) is None

@@ -83,3 +83,17 @@ def test_a_failed_import_is_the_fault_when_it_is_what_was_reported(repo, tmp_pat
     report = investigate("Workers die with: cannot import name 'add_up' from 'shop'", repo=repo.path, repro=repro)
     assert report.root_cause.commit == culprit
     assert "+add_up = total" in report.fix.patch
+
+
+def test_a_rollback_takes_back_enough_for_the_older_tests_to_pass(repo, open_lab):
+    source = (
+        "def parts(prices):\n    return {}\n\n\n" + HEAD + "    return sum({})\n\n\ndef count(prices):\n    return {}\n"
+    )
+    healthy = source.format("list(prices)", "parts(prices)", "parts(prices).index(7)")
+    older = {"tests/test_count.py": "import shop\n\ndef test_count():\n    assert shop.count([7]) == 0\n"}
+    repo.commit("Start", {"shop.py": healthy, **older, **SUITE})
+    faulty = source.format("{p: n for n, p in enumerate(prices)}", "parts(prices)", "parts(prices)[7]")
+    culprit = repo.commit("Index the parts", {"shop.py": faulty, **feature_test("shop.parts([7]) == {7: 0}")})
+    patch = open_lab().revert(REPRO, culprit).patch
+    assert patch.breaks == ["tests/test_feature.py::test_feature"]
+    assert applied(repo, patch)("shop.py") == healthy

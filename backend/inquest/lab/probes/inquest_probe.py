@@ -57,20 +57,22 @@ def record_foreign_imports(packages: list[str]) -> None:
 
 
 def trace_lines() -> None:
-    """Note which of the project's lines run inside functions, as opposed to while its modules load."""
+    """Note when each line of the project's functions last ran. What runs while a module loads is left out."""
     import atexit
+    import itertools
     import threading
 
-    ran: dict[str, set[int]] = {}
+    ran: dict[tuple[str, int], int] = {}
+    clock = itertools.count(1)
 
     def note(frame: Any, *_: object) -> Any:
         code = frame.f_code
         if not (code.co_flags & _IS_FUNCTION and code.co_filename.startswith(_PROJECT)):
             return None
-        ran.setdefault(code.co_filename, set()).add(frame.f_lineno or 0)
+        ran[code.co_filename, frame.f_lineno or 0] = next(clock)
         return note
 
-    atexit.register(lambda: record(event="ran", lines={file: list(lines) for file, lines in list(ran.items())}))
+    atexit.register(lambda: record(event="ran", lines=list(ran.items())))
     threading.settrace(note)
     sys.settrace(note)
 

@@ -2,14 +2,15 @@
 
 import itertools
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from operator import attrgetter
 
 from inquest.lab.bench import Bench
 from inquest.lab.revert.completion import Completion
 from inquest.lab.revert.minimise import grouped, reduce, reduce_in_groups
-from inquest.lab.revert.names import is_sound, names_dropped, unused_names
+from inquest.lab.revert.names import defined_names, import_without, is_sound, names_dropped, unused_names
 from inquest.lab.revert.relevance import Relevance
 from inquest.lab.revert.siblings import siblings_of
 from inquest.lab.revert.steps import Edit, Step, apply_steps
@@ -17,9 +18,10 @@ from inquest.lab.trees import Files
 from inquest.lab.trial import Trial
 
 _SINGLE_STEPS_TRIED = 4
-_GROUPS_TRIED = 8
+_FUNCTIONS_TRIED = 12
 _MOST_LINE_COMBINATIONS = 60
 _MOST_ALTERNATIVES = 4
+Levels = Sequence[Callable[[Step], Hashable]]
 
 
 class Cures:
@@ -40,32 +42,30 @@ class Cures:
         return self._trees.with_files(self._today, apply_steps(self._trees, self._today, steps))
 
     def works(self, steps: Sequence[Step]) -> bool:
-        files = self._sound_files(steps)
-        return bool(files) and self._trial.run(self._today, files).outcome == "passed"
+        return self._outcome(steps) == "passed"
 
     def smallest(self, steps: Sequence[Step]) -> list[Step] | None:
         """The fewest of these steps that cure the fault, if any do."""
+        cure = self.any_among(steps)
+        return cure and self.reduced(cure, self.works)
+
+    def any_among(self, steps: Sequence[Step]) -> list[Step] | None:
+        """Some of these steps that cure the fault. Small guesses go first, since they leave least to reduce."""
         if len(steps) < 2:
             return list(steps) if self.works(steps) else None
         relevance, completion = self._relevance, Completion(self._trees, self._today, steps)
         ranked = relevance.ranked(steps)
         relevant = list(filter(relevance.may_matter, ranked))
-        # Small guesses give small patches soonest. They also run where later work rests on the rest of the culprit.
-        rounds = (
-            [[step] for step in ranked[:_SINGLE_STEPS_TRIED]],
-            grouped(relevant, relevance.function)[:_GROUPS_TRIED],
-            [relevant],
-            grouped(relevant, relevance.definition)[:_GROUPS_TRIED],
-            grouped(relevant, attrgetter("path"))[:_GROUPS_TRIED],
+        singles, functions = [[step] for step in ranked], grouped(relevant, relevance.function)
+        return (
+            self._first_that_works(map(completion.of, singles[:_SINGLE_STEPS_TRIED]))
+            or self._first_that_works(completion.of(each) for each in functions[:_FUNCTIONS_TRIED] if self.has_time())
+            or self._first_that_works(iter([completion.of(relevant), ranked]))
+            or self._in_parts(relevant, self._levels, completion)
         )
-        in_time = (candidates for candidates in rounds if candidates is rounds[0] or self.has_time())
-        guesses = (self._first_that_works(map(completion.of, candidates)) for candidates in in_time)
-        cure = next(filter(None, guesses), None) or (ranked if self.works(ranked) else None)
-        return cure and self.reduced(cure, self.works)
 
     def reduced(self, steps: Sequence[Step], holds: Callable[[list[Step]], bool]) -> list[Step]:
-        levels = [attrgetter("path"), self._relevance.definition, self._relevance.function]
-        return reduce_in_groups(self._relevance.ranked(steps), levels, holds, self.has_time)
+        return reduce_in_groups(self._relevance.ranked(steps), self._levels, holds, self.has_time)
 
     def by_lines(self, cure: Sequence[Step]) -> Iterator[list[Step]]:
         """Cures made of some of a cure's lines, for a bug that shares its hunk with a wanted feature."""
@@ -86,7 +86,8 @@ class Cures:
                 yield other
 
     def with_siblings(self, cure: list[Step], steps: Sequence[Step]) -> list[Step]:
-        siblings = siblings_of(cure, steps, self._relevance.definition)
+        alike = siblings_of(cure, steps, self._relevance.definition) if len(steps) > len(cure) else []
+        siblings = [step for step in alike if not self._relevance.is_inert(step)]
         return [*cure, *siblings] if siblings and self.works([*cure, *siblings]) else cure
 
     def tidied(self, cure: list[Step], steps: Sequence[Step]) -> list[Step]:
@@ -98,7 +99,16 @@ class Cures:
                 remaining = self._orphans([*tidy, step])
                 if len(remaining) < len(orphans) and self._sound_files([*tidy, step]):
                     tidy, orphans = [*tidy, step], remaining
+        tidy = [self._without_repeated_imports(step, tidy) for step in tidy]
         return tidy if tidy != cure and self.works(tidy) else cure
+
+    def _without_repeated_imports(self, step: Step, cure: list[Step]) -> Step:
+        if not isinstance(step, Edit) or step.old or not "".join(step.new).startswith("from "):
+            return step
+        others = apply_steps(self._trees, self._today, [other for other in cure if other != step])
+        present = others.get(step.path) or self._trees.read(self._today, step.path) or ""
+        shorter = import_without("".join(step.new), defined_names(present))
+        return replace(step, new=(shorter,)) if shorter else step
 
     def _orphans(self, steps: Sequence[Step]) -> set[tuple[str, str]]:
         return {
@@ -113,6 +123,26 @@ class Cures:
         files = apply_steps(self._trees, self._today, steps)
         is_whole = all(is_sound(path, self._trees.read(self._today, path), new) for path, new in files.items())
         return files if is_whole else {}
+
+    def _outcome(self, steps: Sequence[Step]) -> str:
+        files = self._sound_files(steps)
+        return self._trial.run(self._today, files).outcome if files else "untestable"
+
+    def _in_parts(self, steps: list[Step], levels: Levels, completion: Completion) -> list[Step] | None:
+        """For when the whole does not run: a part that runs and still fails is done with, and any other is split."""
+        for part in grouped(steps, levels[0]) if levels else []:
+            if not self.has_time():
+                break
+            outcome = self._outcome(completed := completion.of(part))
+            if outcome == "passed":
+                return completed
+            if outcome == "untestable" and (cure := self._in_parts(part, levels[1:], completion)):
+                return cure
+        return None
+
+    @property
+    def _levels(self) -> Levels:
+        return attrgetter("path"), self._relevance.definition, self._relevance.function
 
     def _first_that_works(self, candidates: Iterator[list[Step]]) -> list[Step] | None:
         while batch := list(itertools.islice(candidates, self._bench.settings.parallel)):

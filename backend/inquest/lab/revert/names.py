@@ -80,6 +80,17 @@ def names_dropped(old: str, new: str) -> set[str]:
     return had - has if has <= had else set()
 
 
+def import_without(source: str, known: frozenset[str]) -> str | None:
+    """A `from` import less the known names, if it has both those and others."""
+    match parsed(source):
+        case ast.Module(body=[ast.ImportFrom() as statement]):
+            wanted = [alias for alias in statement.names if (alias.asname or alias.name) not in known]
+            if 0 < len(wanted) < len(statement.names):
+                statement.names = wanted
+                return ast.unparse(statement) + source[len(source.rstrip("\r\n")) :]
+    return None
+
+
 def parsed(source: str) -> ast.Module | None:
     try:
         with warnings.catch_warnings(action="ignore"):

@@ -3,33 +3,43 @@
 import ast
 import re
 import textwrap
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from enum import IntEnum
 from functools import cache, lru_cache
 
-from inquest.lab.results import Frame
+from inquest.lab.results import Frame, LinesRun
 from inquest.lab.revert.names import Function, first_line, names_dropped, parsed
 from inquest.lab.revert.steps import Edit, Pin, Step, WholeFile
 from inquest.lab.trees import Trees, split_lines
 
 _ASSIGNED = re.compile(r"(\w+)(?:: [^=\n]+)? = ")
+_ALIASED = re.compile(r" = (\w+)\s*$", re.MULTILINE)
 
 
 class _Reach(IntEnum):
     RAN = 0
     MAY_MATTER = 1
     IDLE = 2
-    """It changes no behaviour, or none on the reproduction's path, though another step may need it."""
+    """It changes nothing on the reproduction's path, though another step may need it."""
 
 
 class Relevance:
-    def __init__(self, trees: Trees, today: str, frames: Sequence[Frame], ran: Mapping[str, set[int]]) -> None:
-        """`ran` holds the numbers of the lines that ran inside functions; it is empty if none could be traced."""
+    def __init__(self, trees: Trees, today: str, frames: Sequence[Frame], ran: LinesRun) -> None:
+        """`ran` is empty if nothing could be traced."""
         self._lines = cache(lambda path: split_lines(trees.read(today, path) or ""))
         self._module = cache(lambda path: parsed("".join(self._lines(path))) if path.endswith(".py") else None)
         self._frames = list(reversed(frames))
         self._ran = ran
-        self._words_run = _words(line for path in ran for n in ran[path] for line in self._lines(path)[n - 1 : n])
+        run = sorted(
+            (when, line) for path in ran for n, when in ran[path].items() for line in self._lines(path)[n - 1 : n]
+        )
+        self._last_used = {word: when for when, line in run for word in _words([line])}
+        self._last_called = {
+            node.name: when
+            for path in ran
+            for node in ast.walk(self._module(path) or ast.Pass())
+            if isinstance(node, Function) and (when := max(ran[path].get(number + 1, 0) for number in _span(node)))
+        }
         self._reach = cache(self._judge)
         self._around = cache(self._statements_around)
 
@@ -39,6 +49,19 @@ class Relevance:
     def may_matter(self, step: Step) -> bool:
         return self._reach(step) < _Reach.IDLE
 
+    def is_inert(self, step: Step) -> bool:
+        """Whether it changes only comments, layout, docstrings or a function's annotations."""
+        if not isinstance(step, Edit):
+            return False
+        if all(re.match(r"\s*(?:#|//|$)", line) for line in (*step.old, *step.new)):
+            return True
+        if not (around := self._around(step)):
+            return False
+        lines, span = self._lines(step.path), _span(around[-1])
+        edited = [*lines[span.start : step.start], *step.new, *lines[step.start + len(step.old) : span.stop]]
+        behaviour = _behaviour("".join(lines[span.start : span.stop]))
+        return behaviour is not None and behaviour == _behaviour("".join(edited))
+
     def function(self, step: Step) -> Hashable:
         """The function, method or other statement that a step changes, or else the step itself."""
         return next(reversed(self._around(step)), step)
@@ -47,14 +70,14 @@ class Relevance:
         """Like `function`, but a whole class counts as one."""
         return next(iter(self._around(step)), step)
 
-    def _unlikelihood(self, step: Step) -> tuple[int, int, bool, bool]:
-        """What ran comes first; then what is nearest to the failure's traceback, innermost frame first."""
+    def _unlikelihood(self, step: Step) -> tuple[int, int, int, bool]:
+        """What ran comes first; then what is on the traceback, innermost frame first; then what ran last."""
         frames = [frame for frame in self._frames if frame.path == step.path]
         if isinstance(step, Pin):
             folder = f"-packages/{step.package.replace('-', '_')}"
             frames = [frame for frame in self._frames if folder in frame.path.lower()]
         depths = [self._frames.index(frame) for frame in frames if self._is_at(step, frame)]
-        return self._reach(step), min(depths, default=len(self._frames)), not frames, step.path not in self._ran
+        return self._reach(step), min(depths, default=len(self._frames)), -self._last_run(step), not frames
 
     def _is_at(self, step: Step, frame: Frame) -> bool:
         if not isinstance(step, Edit):
@@ -67,34 +90,30 @@ class Relevance:
     def _judge(self, step: Step) -> _Reach:
         if not isinstance(step, Edit):
             return _Reach.IDLE if isinstance(step, WholeFile) and step.path.endswith(".py") else _Reach.MAY_MATTER
-        if all(re.match(r"\s*(?:#|//|$)", line) for line in (*step.old, *step.new)):
+        around, ran = self._around(step), self._ran.get(step.path, {})
+        is_in_function = bool(around) and isinstance(around[-1], Function)
+        was_never_called = self._ran and is_in_function and not any(line + 1 in ran for line in _span(around[-1]))
+        if was_never_called or self.is_inert(step):
             return _Reach.IDLE
         if not step.path.endswith(".py"):
             return _Reach.MAY_MATTER
-        around, ran = self._around(step), self._ran.get(step.path, set())
-        if around and isinstance(around[-1], Function):
-            if (self._ran and ran.isdisjoint(n + 1 for n in _span(around[-1]))) or self._is_inert(step, around[-1]):
-                return _Reach.IDLE
-            return (
-                _Reach.MAY_MATTER if ran.isdisjoint(range(step.start, step.start + len(step.old) + 2)) else _Reach.RAN
-            )
-        return self._outside_functions(step, around)
-
-    def _outside_functions(self, edit: Edit, around: list[ast.stmt]) -> _Reach:
-        if around and self._is_inert(edit, around[-1]):
-            return _Reach.IDLE
-        heads = [self._lines(edit.path)[statement.lineno - 1] for statement in around[-1:]]
-        assigned = _ASSIGNED.findall("".join([*heads, *edit.old, *edit.new]))
-        if not self._words_run.isdisjoint(assigned) or any(self._is_at(edit, frame) for frame in self._frames):
+        if self._last_run(step):
             return _Reach.RAN
-        is_addition = not edit.old and re.match(r"(?:import|from|def|class) ", "".join(edit.new).lstrip("\r\n"))
-        return _Reach.IDLE if is_addition or names_dropped("".join(edit.old), "".join(edit.new)) else _Reach.MAY_MATTER
+        is_addition = not step.old and re.match(r"(?:import|from|def|class) ", "".join(step.new).lstrip("\r\n"))
+        return _Reach.IDLE if is_addition or names_dropped("".join(step.old), "".join(step.new)) else _Reach.MAY_MATTER
 
-    def _is_inert(self, edit: Edit, statement: ast.stmt) -> bool:
-        lines, span = self._lines(edit.path), _span(statement)
-        edited = [*lines[span.start : edit.start], *edit.new, *lines[edit.start + len(edit.old) : span.stop]]
-        behaviour = _behaviour("".join(lines[span.start : span.stop]))
-        return behaviour is not None and behaviour == _behaviour("".join(edited))
+    def _last_run(self, step: Step) -> int:
+        """When its lines last ran, or for a constant or an alias, when that was last used. 0 for never."""
+        if not isinstance(step, Edit):
+            return 0
+        around = self._around(step)
+        if around and isinstance(around[-1], Function):
+            ran = self._ran.get(step.path, {})
+            return max(ran.get(number, 0) for number in range(step.start, step.start + len(step.old) + 2))
+        heads = [self._lines(step.path)[statement.lineno - 1] for statement in around[-1:]]
+        text = "".join([*heads, *step.old, *step.new]) if step.path.endswith(".py") else ""
+        used = [self._last_used.get(name, 0) for name in _ASSIGNED.findall(text)]
+        return max([0, *used, *(self._last_called.get(name, 0) for name in _ALIASED.findall(text))])
 
     def _statements_around(self, step: Step) -> list[ast.stmt]:
         """Outermost first: classes, and then a function or a plain statement."""

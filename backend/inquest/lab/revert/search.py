@@ -32,29 +32,52 @@ class RevertSearch:
         if best.patch is None or not best.patch.breaks or self._suite is None:
             return best
         self._report(f"That breaks {len(best.patch.breaks)} of the tests; looking for a gentler revert")
+        patch = self._narrower(best.patch, widened, cure, steps, self._suite)
+        return PatchAttempt(patch=self._wider(patch, widened, steps, self._suite) if patch is best.patch else patch)
+
+    def _narrower(self, patch: Patch, proven: list[Step], cure: list[Step], steps: list[Step], suite: Suite) -> Patch:
+        """The tests may break because too much was taken back: a wanted feature, along with the bug."""
         self._cures.restart_clock(share=0.5)
-        tried, patch = {self._cures.tree(widened)}, best.patch
-        for other in self._other_cures(cure, steps, self._suite, _sample(patch.breaks)):
-            tree = self._cures.tree(other)
-            sample = _sample(patch.breaks)
-            if tree not in tried and _is_gentler(self._suite.still_broken(tree, sample), sample):
+        tried = {self._cures.tree(proven)}
+        for other in self._other_cures(cure, steps):
+            tree, sample = self._cures.tree(other), _sample(patch.breaks)
+            if tree not in tried and _is_gentler(suite.still_broken(tree, sample), sample):
                 rival = self._prove(other, steps).patch
                 patch = rival if rival and _is_gentler(rival.breaks, patch.breaks) else patch
             tried.add(tree)
             if not patch.breaks or not self._cures.has_time():
                 break
-        return PatchAttempt(patch=patch)
+        return patch
+
+    def _wider(self, patch: Patch, cure: list[Step], steps: list[Step], suite: Suite) -> Patch:
+        """Or too little was: a test that passes once all is taken back shows code left at odds with itself."""
+        cures, sample = self._cures, _sample(patch.breaks)
+        rest = [step for step in steps if step not in cure]
+        if not rest or not cures.works(steps):
+            return patch
+        avoidable = set(sample) - suite.still_broken(cures.tree(steps), sample)
+        # With hundreds broken either way, it is not worth another run of the whole suite.
+        if not avoidable or (sample != patch.breaks and len(avoidable) < len(sample)):
+            return patch
+
+        def mends(more: list[Step]) -> bool:
+            return cures.works([*cure, *more]) and not suite.still_broken(cures.tree([*cure, *more]), avoidable)
+
+        cures.restart_clock()
+        rival = self._prove([*cure, *cures.reduced(rest, mends)], steps).patch
+        return rival if rival and len(rival.breaks) < len(patch.breaks) else patch
 
     def _first_cure(self) -> tuple[list[Step], list[Step]] | None:
         """All the steps of the least drastic way back that works, and the fewest of them that suffice."""
         tried = []
+        self._cures.restart_clock()
         for way in self._ways_back():
             if (steps := way()) and steps not in tried:
                 tried.append(steps)
                 self._report(f"Looking for the fewest of {len(steps)} changes whose reversal cures the fault")
-                self._cures.restart_clock()
-                if cure := self._cures.smallest(steps):
-                    return steps, cure
+                if cure := self._cures.any_among(steps):
+                    self._cures.restart_clock()
+                    return steps, self._cures.reduced(cure, self._cures.works)
         return None
 
     def _ways_back(self) -> Iterator[Callable[[], list[Step]]]:
@@ -67,18 +90,9 @@ class RevertSearch:
         yield lambda: reversal.carried(by_definition=False)
         yield lambda: [*pins, *reversal.restored(everything=True)]
 
-    def _other_cures(
-        self, cure: list[Step], steps: list[Step], suite: Suite, broken: list[str]
-    ) -> Iterator[list[Step]]:
+    def _other_cures(self, cure: list[Step], steps: list[Step]) -> Iterator[list[Step]]:
         cures = self._cures
-
-        def is_gentle(some: list[Step]) -> bool:
-            return cures.works(some) and not suite.still_broken(cures.tree(some), broken)
-
         yield cure
-        # The tests may break because too little was taken back, leaving the code at odds with itself.
-        if len(steps) > len(cure) and is_gentle(steps):
-            yield cures.reduced(steps, is_gentle)
         if finished := cures.smallest(self._reversal.finished_renames()):
             yield finished
         yield from cures.by_lines(cure)
