@@ -1,0 +1,1 @@
+"""Generated incidents whose cause lies outside the code. Synthetic, and model-labelled."""
