@@ -192,3 +192,9 @@ def test_an_unreadable_time_is_stated(tmp_path):
 def test_a_very_long_line_is_read(tmp_path, filler):
     [record] = records_of(tmp_path, f"{ISO} ERROR body was {filler * 300_000}")
     assert len(record.message) > 300_000
+
+
+@pytest.mark.parametrize("written", ["90500", "90,500.0", "90.500,0", "90 500", "9.05E+04", "90.5s", "1m30.5s"])
+def test_a_duration_is_read_however_it_is_written(tmp_path, written):
+    [record] = records_of(tmp_path, json.dumps({"time": ISO, "msg": "done", "duration": written}))
+    assert record.fields["duration_ms"] == 90_500

@@ -195,3 +195,10 @@ def test_a_damaged_document_gives_sound_records_or_one_line(tmp_path_factory, re
         outcome = f"{path} covers {telemetry.coverage[0].end}"
     assert outcome.startswith(str(path))
     assert "\n" not in outcome
+
+
+def test_cells_with_units_are_read_in_the_first_of_them(tmp_path):
+    path = tmp_path / "panel.csv"
+    path.write_text(f"Time,cart_latency,cart_cpu\n{AT},850 ms,35%\n{AT + 60},1.2 s,\n")
+    values = {one.name: [value for _, value in one.points] for one in read_metrics(path)[0]}
+    assert values == {"latency": pytest.approx([850, 1200]), "cpu": [35]}

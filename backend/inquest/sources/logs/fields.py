@@ -52,6 +52,7 @@ _UNITS = (
     (re.compile(r".*s|requesttime"), "s"),
 )
 _PAIR = re.compile(r'(?<![\w.@-])-{0,2}([A-Za-z_@][\w.@-]*+)=(?:"((?:[^"\\]++|\\.)*+)"|([^\s"]*+))')
+_MEASURED = re.compile(r"(?:status|duration|latency|elapsed|took)\w*=\d")
 _ESCAPE = re.compile(r"\\(.)")
 _TRACE_ID = re.compile(r"(?i)trace[_ -]?id[:=] ?([0-9a-f]{16,32})\b")
 _PORT = re.compile(r"(?<=\d):\d+$|,.*")
@@ -118,6 +119,16 @@ def parse_pairs(text: str) -> dict[str, str]:
         key: bare or (_ESCAPE.sub(_unescaped, quoted) if "\\" in quoted else quoted)
         for key, quoted, bare in _PAIR.findall(text)
     }
+
+
+def request_of_text(message: str) -> Request | None:
+    """The request that a line of free text describes, as in an access log or in `key=value` pairs."""
+    written = request_in(message) if "/" in message else None
+    if written or "=" not in message or not _MEASURED.search(message):
+        return written
+    pairs = parse_pairs(message)
+    request = _request(pairs, layout_of(tuple(pairs)), "")
+    return request if request and (request.path or request.duration_ms is not None) else None
 
 
 def all_fields(entry: Entry, raw: str) -> dict[str, Any]:

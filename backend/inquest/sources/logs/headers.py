@@ -6,6 +6,7 @@ from functools import lru_cache
 from inquest.domain.logs import Level
 from inquest.sources.logs.clock import STAMP
 from inquest.sources.logs.entry import LEVEL_WORDS, SYSLOG_LEVELS, Entry
+from inquest.sources.logs.fields import request_of_text
 from inquest.sources.logs.requests import request_in
 from inquest.sources.times import MONTH
 
@@ -98,7 +99,7 @@ def _syslog(header: re.Match[str]) -> Entry:
 def _with_header(stamp: str | None, line: str, start: int, items: int = _MAX_ITEMS_BEFORE_LEVEL) -> Entry:
     level, service, start = _header(line, start, items if stamp else 1)
     message = line[start:]
-    return Entry(stamp, level, service, message, request_in(message) if "/" in message else None)
+    return Entry(stamp, level, service, message, request_of_text(message))
 
 
 def _header(line: str, start: int, items: int = _MAX_ITEMS_BEFORE_LEVEL) -> tuple[Level | None, str | None, int]:

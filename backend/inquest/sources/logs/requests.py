@@ -17,7 +17,8 @@ _DURATION = re.compile(
     rf"|[ (=](\d+(?:\.\d+)?) ?({_UNIT})\b"
 )
 _TRAILING_NUMBER = re.compile(r'" (\d+\.\d+|\d+$)')
-_QUANTITY = re.compile(rf"(\d+(?:[.,]\d+)?) ?({_UNIT})?")
+_QUANTITY = re.compile(rf"(?:(\d+)m(?=\d))?(\d+(?:[.,]\d+)?(?:[eE][+-]?\d+)?) ?({_UNIT})?")
+_THOUSANDS = re.compile(r"(?<=\d)(?:\s(?=\d{3})|,(?=[\d,]{3,}\.)|\.(?=[\d.]{3,},))")
 _STATUS = re.compile(r"status(?:_code)?[=:] ?([1-5]\d\d)\b")
 _ADDRESS = re.compile(r"(?<![\w./])\d{1,3}(?:\.\d{1,3}){3}\b")
 _IDENTIFIER = re.compile(r"/(?!v\d{1,2}(?:/|$))[^/\d@]*+[\d@][^/]*")
@@ -48,9 +49,12 @@ def route_of(path: str) -> str:
 
 
 def milliseconds(value: object, unit: str) -> float | None:
-    """A duration from a number in `unit`, or from text that may name its own."""
-    if isinstance(value, str) and (quantity := _QUANTITY.fullmatch(value.strip())):
-        value, unit = float(quantity[1].replace(",", ".")), quantity[2] or unit
+    """A duration from a number in `unit`, or from text that may name its own, as Go's `1m30s` does."""
+    if isinstance(value, str) and (
+        quantity := _QUANTITY.fullmatch(value) or _QUANTITY.fullmatch(_THOUSANDS.sub("", value.strip()[:40]))
+    ):
+        minutes, number, named = quantity.groups()
+        value, unit = 60 * float(minutes or 0) + float(number.replace(",", ".")), named or unit
     if not isinstance(value, (int, float)) or not math.isfinite(value):
         return None
     return value * _MILLISECONDS.get(unit, 1000)

@@ -16,6 +16,10 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 _NUMERIC = re.compile(r"U?(TINY|SMALL|BIG|HUGE)?INT(EGER)?|DOUBLE|FLOAT|DECIMAL.*")
+_QUANTITY = r"(-?\d+(?:\.\d+)?) ?([^\d\s]*)"
+_DURATIONS = {"ns": 1e-9, "µs": 1e-6, "us": 1e-6, "ms": 1e-3, "s": 1, "min": 60, "mins": 60}
+_SIZES = {"B": 1, "kB": 1e3, "KB": 1e3, "MB": 1e6, "GB": 1e9, "KiB": 2**10, "MiB": 2**20, "GiB": 2**30, "TiB": 2**40}
+_UNITS = {"": 1, "%": 1, "req/s": 1, "ops/s": 1, "K": 1e3, "Mil": 1e6, **_DURATIONS, **_SIZES}
 _LAST_SECOND = 253_402_300_799
 
 
@@ -53,8 +57,23 @@ class Columns:
 
     def number(self, column: str) -> str:
         if not self.is_number(column):
+            if quantity := self.quantity(column):
+                return quantity
             self._refuse_unless_empty(column, "numbers")
         return f"TRY_CAST({quoted(column)} AS DOUBLE)"
+
+    def quantity(self, column: str) -> str | None:
+        """SQL for cells such as `850 ms` and `1.2 s`, as dashboards export them, in the column's first unit."""
+        cell = f"trim({self.text(column)})"
+        digits, unit = (f"regexp_extract({cell}, '^{_QUANTITY}$', {group})" for group in (1, 2))
+        factor = " ".join(
+            ["CASE", unit, *(f"WHEN '{name}' THEN {size}::DOUBLE" for name, size in _UNITS.items()), "END"]
+        )
+        value = f"TRY_CAST({digits} AS DOUBLE) * {factor}"
+        [(is_whole, first)] = self.select(
+            f"bool_and({value} IS NOT NULL)", f"first({unit})", rest=f"WHERE {cell} <> ''"
+        )
+        return f"{value} / {_UNITS[first]}" if is_whole and first else None
 
     def seconds(self, column: str) -> str:
         """SQL for seconds since the epoch, from a date, an epoch in any unit, or a spreadsheet's day number."""

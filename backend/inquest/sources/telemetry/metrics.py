@@ -62,7 +62,7 @@ def _table_series(columns: Columns) -> Iterator[MetricSeries]:
     if value:
         measures = [value]
     else:
-        measures = [c for c in others if columns.is_number(c) or c in columns.table.unread]
+        measures = [c for c in others if columns.is_number(c) or c in columns.table.unread or columns.quantity(c)]
         measures = [c for c in measures if plain(c) not in _DIMENSIONS and not re.fullmatch(r"column_\d+", c)]
     if not measures and columns.table.rows:
         raise BadInputError(f"{columns.path} has no column of numbers; give time, service, metric and value.")
