@@ -2,6 +2,7 @@
 
 import re
 from datetime import timedelta
+from pathlib import PurePath
 
 from inquest.agent.analyst.symptoms import symptoms_of
 from inquest.agent.case import CaseFile
@@ -33,6 +34,7 @@ def coverage_search(case: CaseFile) -> ToolCall | None:
     """The search that tells whether the logs speak of the reported subject, when no source lists it as a service."""
     subject = reported_subject(case)
     listed = [service.lower() for coverage in _during_the_trouble(case) for service in coverage.services]
+    listed += [PurePath(coverage.source).name.lower() for coverage in _during_the_trouble(case)]
     if not subject or "search_logs" not in case.tools or any(subject.lower().rstrip("s") in name for name in listed):
         return None
     since = {"since": case.window.since.isoformat()} if case.window.since else {}

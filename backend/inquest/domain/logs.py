@@ -8,6 +8,7 @@ from inquest.domain.base import Model
 from inquest.domain.incident import Coverage
 
 Level = Literal["debug", "info", "warning", "error", "critical"]
+Role = Literal["upstream", "host", "sender"]
 
 
 class Frame(Model):
@@ -48,6 +49,16 @@ class LogRecord:
     template: str = ""
 
 
+class Concentration(Model):
+    """A field's value that nearly all the records of some trouble have, and that most others lack."""
+
+    role: Role
+    field: str
+    value: str
+    share: float
+    usual_share: float
+
+
 class LogPattern(Model):
     id: str
     template: str
@@ -62,6 +73,7 @@ class LogPattern(Model):
     """The first record after the onset, or else the first."""
     values: dict[str, dict[str, int]] = {}
     """The commonest values after the onset, with counts, of each field or variable part of the template."""
+    concentration: Concentration | None = None
     quote: str = ""
     """The line of the survey's output that shows this pattern."""
 
@@ -79,6 +91,27 @@ class TrafficShift(Model):
     unit: str = ""
     first_seen: datetime | None = None
     example: LogRecord | None = None
+    concentration: Concentration | None = None
+    quote: str = ""
+
+
+class Precursor(Model):
+    """A line that is no complaint, and was unusual around the onset."""
+
+    kind: Literal["job", "outsized"]
+    what: str
+    example: LogRecord
+    count: int = 1
+    sender: str | None = None
+    quote: str = ""
+
+
+class Climb(Model):
+    """A figure in the logs that grew steadily."""
+
+    resource: str
+    owner: str | None = None
+    what: str
     quote: str = ""
 
 
@@ -107,5 +140,7 @@ class LogSurvey(Model):
     patterns: list[LogPattern] = []
     """The notable ones, most telling first: those new, surging or vanished, and chronic warnings and errors."""
     traffic: list[TrafficShift] = []
+    precursors: list[Precursor] = []
+    climbs: list[Climb] = []
     releases: list[Release] = []
     error_rate: Series | None = None

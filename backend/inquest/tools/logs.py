@@ -35,5 +35,8 @@ def log_index(workspace: Workspace) -> "LogIndex":
 @once_per_run
 def log_survey(workspace: Workspace) -> LogSurvey:
     from inquest.analysis.logs.survey import survey_logs
+    from inquest.analysis.logs.zones import line_up
 
+    if workspace.window.since and not has_live_logs(workspace):
+        line_up(log_index(workspace), workspace.window.since)
     return survey_logs(log_index(workspace), workspace.window)

@@ -8,6 +8,7 @@ from inquest.domain.errors import InquestError
 from inquest.sources.times import find_time
 from inquest.tools.course import measured_start
 from inquest.tools.logs import log_index
+from inquest.tools.telemetry import telemetry
 from inquest.tools.workspace import Workspace
 
 _QUOTED = re.compile(r"""(?<!\w)(?:'[^'\n]*'|"[^"\n]*"|“[^”\n]*”|`[^`]*`)(?!\w)""")
@@ -15,15 +16,15 @@ _LONGEST_TROUBLE = timedelta(days=90)
 
 
 def described_start(workspace: Workspace) -> datetime | None:
-    """A time without a date is placed by the log files, which may be days old; live sources are asked about now."""
+    """A time without a date is placed by the files, which may be days old; live sources are asked about now."""
     project, reference = workspace.project, workspace.incident.until or datetime.now(UTC)
     is_live = bool(project.sources.model_dump(exclude_defaults=True))
     if not is_live and not workspace.incident.until:
-        if not project.logs:
-            # Metric files find their own onset, and nothing here says which day they are from.
-            return None
         with suppress(InquestError):
-            reference = max((part.end for part in log_index(workspace).coverage() if part.end), default=reference)
+            covered = log_index(workspace).coverage() if project.logs else telemetry(workspace).coverage
+            if not covered:
+                return None
+            reference = max((part.end for part in covered if part.end), default=reference)
     # A date inside a quoted example, or far from all the data, is part of the symptom and not its start.
     start = find_time(_QUOTED.sub(" ", workspace.incident.description), reference, project.timezone)
     if start and abs(reference - start) > _LONGEST_TROUBLE:

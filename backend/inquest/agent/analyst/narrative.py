@@ -8,6 +8,8 @@ from inquest.domain.evidence import Hypothesis
 from inquest.domain.report import Sentence
 from inquest.reports.wording import proof_in_words
 
+_ASK_FOR_REPO = "Pass --repo, so that the code and its history can be examined."
+
 
 def narrate(case: CaseFile) -> Narrative:
     if case.outcome == "no_fault":
@@ -25,7 +27,7 @@ def _account(case: CaseFile, chain: list[Hypothesis]) -> list[Sentence]:
     """What was seen, how it was reproduced, what caused it, and what cures it."""
     sentences = [_sentence(case, link) for link in chain]
     if chain[-1].origin != "lab":
-        return sentences
+        return sentences + _beside(case, chain)
     cause = sentences.pop()
     tools = {item.id: receipt.tool for item in case.cited(cause.evidence) if (receipt := case.receipt(item.receipt))}
     reproduced = [
@@ -37,6 +39,13 @@ def _account(case: CaseFile, chain: list[Hypothesis]) -> list[Sentence]:
     proven = [Sentence(text=proof_in_words(case.lab.patch), evidence=proofs)] if case.lab.patch and proofs else []
     cause.evidence = [name for name in cause.evidence if tools[name] not in ("reproduce", "prove")]
     return [*sentences, *reproduced[:1], cause, *reproduced[1:], *proven]
+
+
+def _beside(case: CaseFile, chain: list[Hypothesis]) -> list[Sentence]:
+    """What else went wrong, which is often how the cause reached the users."""
+    others = [h for h in case.hypotheses if h.verdict == "supported" and h.origin == "analyst" and not h.parent]
+    shown = [_sentence(case, other) for other in others if other not in chain][:2]
+    return [sentence.model_copy(update={"text": f"Also seen: {sentence.text}"}) for sentence in shown]
 
 
 def _sentence(case: CaseFile, hypothesis: Hypothesis) -> Sentence:
@@ -60,6 +69,8 @@ def _remedies(case: CaseFile, chain: list[Hypothesis]) -> list[str]:
     if lab.reproduction:
         return [*steps[:1], "Start from the failing test in this report."]
     is_in_code = case.root_cause is not None and may_be_in_code(case.root_cause)
+    if is_in_code and not case.revision and not steps:
+        return [_ASK_FOR_REPO]
     return list(dict.fromkeys(steps + (lab.advice if is_in_code else [])))
 
 
@@ -75,7 +86,9 @@ def _handover(case: CaseFile) -> list[str]:
     if case.revision and not case.lab.advice:
         steps.append("Pass --repro a script that fails while the fault is there, so that it can be bisected.")
     if not case.revision:
-        steps.append("Pass --repo, so that the code and its history can be examined.")
+        steps.append(_ASK_FOR_REPO)
     if not has_failure:
-        steps += [f"{doubt} Add the data that would show it." for doubt in doubts_about_health(case)[:1]]
+        return [f"{doubt} Add the data that would show it." for doubt in doubts_about_health(case)[:1]] + steps
+    if not case.survey.telemetry and not case.lab.reproduction:
+        steps.append("Add --metrics, --traces or the logs of the hosts and services that it depends on.")
     return steps

@@ -3,23 +3,33 @@
 import math
 import re
 from dataclasses import dataclass
+from datetime import datetime, timedelta
+from pathlib import PurePath
+from textwrap import shorten
 
 from inquest.agent.case import CaseFile
 from inquest.analysis.words import stems
-from inquest.domain.evidence import CauseKind, Check, Lead, Quote, ToolCall
+from inquest.domain.evidence import CauseKind, Check, Hypothesis, Lead, Quote, ToolCall
 from inquest.domain.incident import Severity
 from inquest.domain.logs import LogPattern, StackTrace
 
 _TROUBLE = re.compile(
     r"(?i)\b(?:error|exception|fail(?:ed|ure|ing)?|fatal|panic|refused|denied|timed? ?out|killed|oom\w*|out of memory"
-    r"|no space|unavailable|unreachable|exhausted|corrupt\w*|deadlock|expired|invalid (?:user|password)|crash\w*)\b"
+    r"|no space|unavailable|unreachable|exhausted|corrupt\w*|deadlock|expired|invalid (?:user|password)|crash\w*"
+    r"|too many|still waiting for|table full)\b"
 )
+_NGINX_CONTEXT = re.compile(r"^\*\d+ |, client: \S+, server: .*")
 _VAGUE = stems(
     "error errors fail failing failure exception problem issue broken wrong request service customers users 500"
 )
 # Among thousands of lines some harmless warning is always seen for the first time.
 _WARNINGS_THAT_COUNT = 3
 _OVERWHELMING_SHARE = 0.2
+_APART = timedelta(minutes=10)
+_NO_SERVICE = frozenset(
+    "access all app application auth combined console debug err error errors export journal kern log logs messages "
+    "out output server service stderr stdout syslog system".split()
+)
 
 
 @dataclass(frozen=True)
@@ -28,6 +38,10 @@ class Symptom:
     receipt: str
     relevance: float
     """From 0 to 1: how likely it is that this is what the engineer means."""
+    is_over: bool = False
+    """It had ended well before the trouble that the engineer means began."""
+    is_late: bool = False
+    """It began well after that trouble."""
 
     @property
     def stack(self) -> StackTrace | None:
@@ -36,6 +50,16 @@ class Symptom:
     @property
     def headline(self) -> str:
         return headline_of(self.pattern)
+
+    @property
+    def service(self) -> str | None:
+        """Lines that name no service are often in a file that does."""
+        name = re.sub(r"[-_]?\d[\d_-]*$", "", PurePath(self.pattern.example.source).name.partition(".")[0])
+        return self.pattern.service or (name if re.fullmatch(r"[\w-]+", name) and name not in _NO_SERVICE else None)
+
+    @property
+    def began(self) -> datetime | None:
+        return _beginning(self.pattern)
 
     @property
     def text(self) -> str:
@@ -52,7 +76,8 @@ class Symptom:
     @property
     def extent(self) -> str:
         pattern = self.pattern
-        times = "once" if self.count == 1 else f"{self.count:,} times"
+        count = pattern.before + pattern.after if pattern.novelty == "new" else self.count
+        times = "once" if count == 1 else f"{count:,} times"
         if pattern.novelty == "surging":
             return f"{times}, against {pattern.before:,} in the baseline"
         return f"{times} since {pattern.first_seen:%H:%M:%S} UTC" if pattern.first_seen else times
@@ -61,7 +86,14 @@ class Symptom:
     def severity(self) -> Severity:
         if self.pattern.level == "critical":
             return "critical"
-        return "high" if self.count >= 10 and (self.stack or self.pattern.level == "error") else "medium"
+        return "high" if self.count >= 10 and (self.stack or self.pattern.level != "warning") else "medium"
+
+    def saying(self, sign: str) -> str:
+        """The headline, and the error beside or beneath it if only that shows the sign."""
+        lines = [self.headline, *self.text.splitlines()]
+        telling = next((line for line in lines if re.search(sign, line, re.IGNORECASE)), self.headline)
+        said = telling if self.stack or telling.startswith(self.headline) else f"{self.headline[:80]}: {telling}"
+        return shorten(_NGINX_CONTEXT.sub("", said), 280, placeholder="…")
 
     def dominant(self, names: str, share: float = 0.6) -> str | None:
         """The value that most of these records have, in a field whose name matches."""
@@ -88,15 +120,19 @@ class Symptom:
             claim=claim,
             kind=kind,
             prediction=f"The logs hold “{self.headline[:80]}” during the trouble.",
-            service=self.pattern.service,
+            service=self.service,
             pattern=self.pattern.id,
             subjects={role: name for role, name in subjects.items() if name},
             severity=self.severity,
-            strength=round(strength + 0.15 * self.relevance, 3),
+            strength=round(strength + 0.15 * self.relevance - self._untimeliness(kind), 3),
             mitigation=mitigation,
             quotes=[Quote(receipt=self.receipt, text=self.pattern.quote, claim=f"{novelty}: {self.extent}.")],
             checks=[self._original_record()],
         )
+
+    def _untimeliness(self, kind: CauseKind) -> float:
+        """A resource may run out only long after it began to hurt."""
+        return 0.3 if self.is_over else 0.12 if self.is_late and kind != "resource" else 0
 
     def _original_record(self) -> Check:
         # Quotes and backslashes are escaped in JSON logs, so the search uses the longest stretch without them.
@@ -124,6 +160,10 @@ def changes_of(case: CaseFile) -> list[Symptom]:
     return [symptom for symptom in _all(case) if symptom.pattern.novelty in ("new", "surging")]
 
 
+def symptom_behind(case: CaseFile, hypothesis: Hypothesis) -> Symptom | None:
+    return next((symptom for symptom in _all(case) if symptom.pattern.id == hypothesis.pattern), None)
+
+
 def background_of(case: CaseFile) -> list[LogPattern]:
     patterns = case.survey.logs.patterns if case.survey.logs else []
     return [pattern for pattern in patterns if pattern.novelty == "chronic" and not _counts(case, pattern)]
@@ -135,12 +175,32 @@ def _all(case: CaseFile) -> list[Symptom]:
         return []
     described = stems(case.incident.description) - _VAGUE
     most = max((pattern.after for pattern in logs.patterns if _is_trouble(pattern)), default=0) or 1
+    began = _beginning_of_trouble(logs.patterns, described)
     symptoms = [
-        Symptom(pattern, case.survey.receipts["summarise_logs"], _relevance(pattern, described, most))
+        Symptom(
+            pattern,
+            case.survey.receipts["summarise_logs"],
+            _relevance(pattern, described, most),
+            is_over=bool(began and pattern.last_seen and pattern.last_seen < began - _APART),
+            is_late=bool(began and (_beginning(pattern) or began) > began + _APART),
+        )
         for pattern in logs.patterns
         if pattern.novelty != "vanished"
     ]
     return sorted(symptoms, key=lambda symptom: -symptom.relevance)
+
+
+def _beginning_of_trouble(patterns: list[LogPattern], described: set[str]) -> datetime | None:
+    """That of the pattern which the engineer describes, or else of the commonest among those that still go on."""
+    risen = [p for p in patterns if p.novelty in ("new", "surging") and p.after >= 3 and _is_trouble(p)]
+    ends = {pattern.id: pattern.last_seen for pattern in risen if pattern.last_seen}
+    lasting = {name for name, end in ends.items() if end >= max(ends.values()) - _APART}
+    meant = max(risen, key=lambda p: (min(2, len(described & _words(p))), p.id in lasting, p.after), default=None)
+    return _beginning(meant) if meant else None
+
+
+def _beginning(pattern: LogPattern) -> datetime | None:
+    return pattern.first_seen if pattern.novelty == "new" else pattern.example.time
 
 
 def _relevance(pattern: LogPattern, described: set[str], most: int) -> float:

@@ -164,7 +164,7 @@ def _suspects(case: CaseFile) -> list[Suspect]:
     cause, telemetry = case.root_cause, case.survey.telemetry
     if case.outcome == "no_fault":
         return []
-    ranking = telemetry.ranking if telemetry else []
+    ranking = [ranked for ranked in telemetry.ranking if ranked.service] if telemetry else []
     services = [Suspect(service=ranked.service, score=ranked.score, reasons=[ranked.finding]) for ranked in ranking]
     commits = case.survey.suspects[:5] if not cause or cause.kind not in ("dependency", "traffic") else []
     if cause and cause.commit:

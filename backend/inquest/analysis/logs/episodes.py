@@ -25,15 +25,18 @@ class Episode(NamedTuple):
     strength: float
 
 
-def find_episode(times: Times, span: Span) -> Episode | None:
-    """The likeliest episode among these sorted times, if the quiet before it is long enough to tell."""
+def find_episode(times: Times, span: Span, has_strays: bool = False) -> Episode | None:
+    """The likeliest episode among these sorted times, if the quiet before it is long enough to tell.
+
+    With `has_strays`, a few such events are usual, and so not the episode's slow start.
+    """
     length = span.end - span.start
     if len(times) < 3 or length <= 0:
         return None
     # Retries and batches come in bursts, which are one event and not many.
     slots, firsts = np.unique(((times - span.start) / length * _SLOTS).astype(np.int64), return_index=True)
     for events in (times[firsts], times) if len(slots) > _SLOTS / 10 else (times[firsts],):
-        if episode := _scan(events, span):
+        if episode := _scan(events, span, has_strays):
             return episode
     is_one_burst = len(times) >= 10 and times[-1] - times[0] < length / 100 and times[0] > span.start + length / 10
     return Episode(times[0], times[-1], SIGNIFICANT) if is_one_burst else None
@@ -44,7 +47,7 @@ def rise(before: float, after: float, time_before: float, time_after: float) -> 
     return float(_log_ratio(np.array(after), np.array(time_after), before + after, time_before + time_after))
 
 
-def _scan(times: Times, span: Span) -> Episode | None:
+def _scan(times: Times, span: Span, has_strays: bool) -> Episode | None:
     count, length = len(times), span.end - span.start
     marks = np.unique(np.linspace(0, count - 1, _CANDIDATES).astype(np.intp))
 
@@ -66,7 +69,7 @@ def _scan(times: Times, span: Span) -> Episode | None:
     if fine[first] < needed or quiet < length * _LEAST_BASELINE_SHARE or not stands_out:
         return None
     # Trouble often starts slowly; with nothing at all before them, the first few belong to it.
-    if first < inside / 2 and times[0] - span.start > 2 * (times[first] - times[0]):
+    if not has_strays and first < inside / 2 and times[0] - span.start > 2 * (times[first] - times[0]):
         first = 0
     return Episode(times[first], times[last], float(fine[first]) if first else max(float(fine.max()), SIGNIFICANT))
 

@@ -33,11 +33,12 @@ class LogIndex:
     def __init__(self, zone: Zone = None) -> None:
         self.gaps: list[Gap] = []
         self.refusals: list[str] = []
-        self.assumptions: list[str] = []
         self.sources: list[Source] = []
         self._zone, self._zone_is_given = zone_named(zone), zone is not None
         self._spool, self._builder = Spool(), ColumnBuilder()
         self._columns: Columns | None = None
+        self._clocks: list[tuple[Source, Clock]] = []
+        self._assumed_zone = "UTC"
         self._lock = threading.Lock()
 
     def __enter__(self) -> Self:
@@ -54,6 +55,22 @@ class LogIndex:
         with self._lock:
             self._columns = self._columns or self._builder.build()
             return self._columns
+
+    @property
+    def assumptions(self) -> list[str]:
+        zone = None if self._zone_is_given else self._assumed_zone
+        return [stated for source, clock in self._clocks for stated in clock.assumptions(source.name, zone)]
+
+    @property
+    def lacks_zone(self) -> bool:
+        return not self._zone_is_given and any(clock.lacks_zone for _, clock in self._clocks)
+
+    def assume_offset(self, hours: float, why: str) -> None:
+        """Read the times that name no zone as so far ahead of UTC. For use once all records are added."""
+        self._assumed_zone = f"UTC{hours:+g}, {why}"
+        for source, clock in self._clocks:
+            if clock.lacks_zone:
+                self.columns.times[source.rows] -= 3600 * hours
 
     def add_files(
         self, paths: Iterable[Path], reference: datetime | None = None, progress: Progress = lambda count: None
@@ -168,7 +185,7 @@ class LogIndex:
                         self.sources.append(source)
                     parsed = reader.read(raws)
                     self._append(lines, raws, parsed, clock.read(parsed.stamps.tolist()))
-        self.assumptions += clock.assumptions(source.name, self._zone_is_given)
+        self._clocks.append((source, clock))
 
     def _append(self, lines: Iterable[int], raws: list[str], parsed: Parsed, times: list[float]) -> None:
         self._columns = None

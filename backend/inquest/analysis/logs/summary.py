@@ -2,7 +2,7 @@
 
 from pathlib import PurePath
 
-from inquest.domain.logs import LogPattern, LogRecord, LogSurvey, Release, TrafficShift
+from inquest.domain.logs import Concentration, LogPattern, LogRecord, LogSurvey, Precursor, Release, TrafficShift
 from inquest.domain.masking import mask
 from inquest.sources.times import format_time
 
@@ -18,6 +18,10 @@ def add_quotes(survey: LogSurvey) -> None:
         pattern.quote = _pattern_line(pattern, survey.has_baseline)
     for shift in survey.traffic:
         shift.quote = _traffic_line(shift)
+    for precursor in survey.precursors:
+        precursor.quote = _precursor_line(precursor)
+    for climb in survey.climbs:
+        climb.quote = _short(f"climbing{f' in {climb.owner}' if climb.owner else ''}: {climb.what}")
     for release in survey.releases:
         release.quote = _release_line(release)
 
@@ -37,7 +41,8 @@ def render_survey(survey: LogSurvey) -> str:
         baseline = "" if survey.has_baseline else " The logs hold nothing earlier, so no pattern can be called new."
         lines.append(f"Onset: {format_time(survey.onset)}.{baseline}")
     lines += [finding.quote for finding in survey.patterns] or ["No warning, error or changed pattern."]
-    lines += [shift.quote for shift in survey.traffic] + [release.quote for release in survey.releases]
+    lines += [shift.quote for shift in survey.traffic] + [precursor.quote for precursor in survey.precursors]
+    lines += [climb.quote for climb in survey.climbs] + [release.quote for release in survey.releases]
     return "\n".join(lines)
 
 
@@ -79,16 +84,35 @@ def _pattern_line(pattern: LogPattern, has_baseline: bool) -> str:
             dominant.setdefault(value, f"{name} {value} ({min(count / total, 1):.0%})")
     if dominant:
         parts.append(f"mostly {_short(', '.join(list(dominant.values())[:_DOMINANT_SHOWN]))}")
-    return " | ".join(parts)
+    return " | ".join(parts) + _concentration_part(pattern.concentration)
 
 
 def _traffic_line(shift: TrafficShift) -> str:
-    subject = f"from {shift.client}, mostly to {shift.route}" if shift.client else f"on {shift.route}"
+    subject = f"from {shift.client}, mostly to {shift.route}" if shift.client else f"on {shift.route or 'all routes'}"
     status = f" (status {shift.status})" if shift.status else ""
     unit = "% of requests" if shift.unit == "%" else f" {shift.unit}"
     figures = f"{shift.before:,.1f}{unit} before the onset, {shift.after:,.1f}{unit} after"
     first = "" if shift.kind == "drop" else f", first at {format_time(shift.first_seen)}"
-    return f"{shift.kind} {_short(subject)}{status}: {figures}{first}"
+    return f"{shift.kind} {_short(subject)}{status}: {figures}{first}{_concentration_part(shift.concentration)}"
+
+
+def _concentration_part(found: Concentration | None) -> str:
+    if found is None:
+        return ""
+    return (
+        f" | {found.share:.0%} have {_short(f'{found.field} {found.value}')}, against {found.usual_share:.0%} usually"
+    )
+
+
+def _precursor_line(precursor: Precursor) -> str:
+    example = precursor.example
+    where = f"first at {format_time(example.time)} | {PurePath(example.source).name}:{example.line}"
+    if precursor.kind == "job":
+        return f"heavy job: {_short(precursor.what)} | {where}"
+    sender = f" from {_short(precursor.sender)}" if precursor.sender else ""
+    return (
+        f"outsized{sender}: {_short(precursor.what)} | {precursor.count:,} records, {where} {_short(example.message)}"
+    )
 
 
 def _release_line(release: Release) -> str:

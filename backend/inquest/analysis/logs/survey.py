@@ -1,15 +1,21 @@
 """What changed in the logs when the trouble began."""
 
 import math
+from collections import defaultdict
 from datetime import UTC, datetime
+from statistics import median_low
 from typing import Literal
 
 import numpy as np
 
+from inquest.analysis.logs.columns import Rows
+from inquest.analysis.logs.contrast import concentration
 from inquest.analysis.logs.episodes import SIGNIFICANT, Span, find_episode, rise
+from inquest.analysis.logs.gauges import find_climbs
 from inquest.analysis.logs.groups import Group, groups_of, span_of
 from inquest.analysis.logs.index import LogIndex, moment
 from inquest.analysis.logs.onset import find_onset
+from inquest.analysis.logs.precursors import find_precursors
 from inquest.analysis.logs.releases import find_releases
 from inquest.analysis.logs.summary import add_quotes
 from inquest.analysis.logs.traffic import Traffic
@@ -23,6 +29,7 @@ Novelty = Literal["new", "surging", "chronic", "vanished"]
 _MOST_OF_A_NOVELTY = {"new": 25, "surging": 12, "chronic": 25, "vanished": 6}
 _LEAST_BASELINE_RECORDS = 3
 _LEAST_SURGE = 3
+_LEAST_STEADY = 20
 _NOTABLE = 5.0
 """Less than an episode needs, as only one moment is tried."""
 _PROMPT_SECONDS = 300
@@ -37,9 +44,11 @@ def survey_logs(index: LogIndex, window: Window) -> LogSurvey:
     if onset is not None and np.count_nonzero(index.columns.times < onset) >= _LEAST_BASELINE_RECORDS:
         survey.has_baseline = True
         survey.traffic = traffic.shifts(onset)
+        survey.precursors = find_precursors(index, groups, onset)
     if onset is not None and 0 < whole.end < onset:
         survey.assumptions.append(f"The logs end at {format_time(moment(whole.end))}, before the trouble began.")
     survey.patterns = _patterns(index, groups, onset if survey.has_baseline else None, whole)
+    survey.climbs = find_climbs(index, groups, onset)
     survey.releases = find_releases(index, groups)
     survey.error_rate = _error_rate(groups, whole)
     add_quotes(survey)
@@ -47,13 +56,18 @@ def survey_logs(index: LogIndex, window: Window) -> LogSurvey:
 
 
 def _patterns(index: LogIndex, groups: list[Group], onset: float | None, whole: Span) -> list[LogPattern]:
-    judged = [(group, _novelty(group, onset, whole), _count_before(group, onset)) for group in groups]
+    growth = _growth_of_ordinary_work(groups, onset)
+    judged = [(group, _novelty(group, onset, whole, growth), _count_before(group, onset)) for group in groups]
+    strays = _stray_server_errors(groups, onset, whole, growth)
+    judged = [(group, "chronic" if id(group) in strays else novelty, before) for group, novelty, before in judged]
+    peers = _ordinary_rows(groups, onset)
     judged.sort(key=lambda item: _rank(*item))
     room, patterns = dict(_MOST_OF_A_NOVELTY), []
     for group, novelty, before in judged:
         if room[novelty] and (novelty != "chronic" or group.template.gravity):
             room[novelty] -= 1
             telling = group.rows[before:] if before < len(group.rows) else group.rows
+            is_news = novelty in ("new", "surging") and group.template.gravity and group.service in peers
             patterns.append(
                 LogPattern(
                     id=group.template.id,
@@ -67,16 +81,47 @@ def _patterns(index: LogIndex, groups: list[Group], onset: float | None, whole: 
                     last_seen=moment(np.fmax.reduce(group.times)),
                     example=index.record(telling[0]),
                     values=common_values(index, group.template, telling),
+                    concentration=concentration(index, telling, peers[group.service]) if is_news else None,
                 )
             )
     return patterns
+
+
+def _stray_server_errors(groups: list[Group], onset: float | None, whole: Span, growth: float) -> set[int]:
+    """A trickle of 5xx answers always reaches some route for the first time. That is news only if all of them rose."""
+    failed = [g for g in groups if g.template.family.label[:1] == "5" and not g.template.family.is_stack]
+    before = sum(_count_before(group, onset) for group in failed)
+    after = sum(len(group.rows) for group in failed) - before
+    if onset is None or not before or rise(before, after, onset - whole.start, (whole.end - onset) * growth) > 2:
+        return set()
+    return {id(group) for group in failed if len(group.rows) - _count_before(group, onset) < 3}
+
+
+def _ordinary_rows(groups: list[Group], onset: float | None) -> dict[str | None, Rows]:
+    """By service, the records since the onset that are no complaint."""
+    parts = defaultdict(list)
+    for group in groups:
+        if not group.template.gravity:
+            parts[group.service].append(group.rows[_count_before(group, onset) :])
+    return {service: np.concatenate(rows) for service, rows in parts.items()}
+
+
+def _growth_of_ordinary_work(groups: list[Group], onset: float | None) -> float:
+    """How many times busier the system is since the onset. Errors that only keep pace with that have not surged."""
+    counts = [(group, _count_before(group, onset)) for group in groups if not group.template.gravity]
+    growths = [
+        (len(group.rows) - before) / max(group.span.end - onset, 1e-3) / before * (onset - group.span.start)
+        for group, before in counts
+        if onset is not None and before >= _LEAST_STEADY
+    ]
+    return max(1.0, median_low(growths or [1.0]))
 
 
 def _count_before(group: Group, onset: float | None) -> int:
     return 0 if onset is None else int(np.searchsorted(group.times, onset))
 
 
-def _novelty(group: Group, onset: float | None, whole: Span) -> Novelty:
+def _novelty(group: Group, onset: float | None, whole: Span, growth: float) -> Novelty:
     if onset is None or math.isnan(group.times[0]):
         return "chronic"
     before = _count_before(group, onset)
@@ -92,6 +137,8 @@ def _novelty(group: Group, onset: float | None, whole: Span) -> Novelty:
     quiet = group.times[0] - group.span.start
     if quiet > time_before / 2 and rise(0, len(group.times), quiet, group.span.end - group.times[0]) >= _NOTABLE:
         return "new"
+    if growth >= 1.5 and group.template.gravity and rise(before, after, time_before, time_after * growth) < _NOTABLE:
+        return "chronic"
     if after / time_after >= _LEAST_SURGE * before / max(time_before, 1e-3):
         return "surging" if rise(before, after, time_before, time_after) >= _NOTABLE else "chronic"
     # A surge that began early or is already over is diluted in those averages.

@@ -9,16 +9,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inquest.analysis.logs.columns import Times
+from inquest.analysis.logs.contrast import concentration
 from inquest.analysis.logs.episodes import SIGNIFICANT, Episode, Span, find_episode, rise
 from inquest.analysis.logs.groups import positions_by
 from inquest.analysis.logs.index import LogIndex, moment
-from inquest.domain.logs import TrafficShift
+from inquest.domain.logs import Concentration, TrafficShift
 
 _BUSIEST = 100
 _LEAST_REQUESTS = 5
 _LEAST_FLOOD = 30
 _SLOWER_BY_FACTOR = 2
 _SLOWER_BY_MS = 20
+_BUSIER_BY_FACTOR = 2.5
 _SHOWN_OF_A_KIND = 5
 
 
@@ -65,9 +67,9 @@ class Traffic:
         for route in self._by("route"):
             yield route.breakdown()
             early = route.table["duration"][: max(len(route.times) // 5, _LEAST_REQUESTS)]
-            for is_bad in (route.slow(early), route.table["status"] >= 400):
+            for is_bad, has_strays in ((route.slow(early), True), (route.table["status"] >= 400, False)):
                 # Counted in requests and not in time, so that busy hours are not taken for bad ones.
-                found = find_episode(np.flatnonzero(is_bad).astype(float), Span(0, len(is_bad)))
+                found = find_episode(np.flatnonzero(is_bad).astype(float), Span(0, len(is_bad)), has_strays)
                 if found:
                     yield Episode(route.times[int(found.start)], route.times[int(found.end)], found.strength)
         for client in self._by("client"):
@@ -82,9 +84,18 @@ class Traffic:
         for client in self._by("client"):
             if self._floods(client, onset, client.times[-1]):
                 found.append(self._rate_shift("flood", client, onset))
+        found += self._overall_flood(onset)
         found.sort(key=lambda shift: (shift.client is None, -abs(shift.after - shift.before)))
         kinds = ("errors", "slowdown", "flood", "drop")
         return [shift for kind in kinds for shift in [s for s in found if s.kind == kind][:_SHOWN_OF_A_KIND]]
+
+    def _overall_flood(self, onset: float) -> Iterator[TrafficShift]:
+        was, now = self._rates(self._times, onset)
+        split = int(np.searchsorted(self._times, onset))
+        rates = [self._rates(route.times, onset) for route in self._by("route")]
+        is_widespread = sum(after >= 2 * before > 0 for before, after in rates) > max(1, len(rates) / 2)
+        if now >= _BUSIER_BY_FACTOR * was and split >= _LEAST_FLOOD and is_widespread:
+            yield self._rate_shift("flood", _Requests(None, None, self._table, self._times), onset)
 
     def _by(self, column: str) -> Iterator[_Requests]:
         columns = self._index.columns
@@ -118,16 +129,19 @@ class Traffic:
             is_first = before == 0 and after >= 3 and (status >= 500 or after >= _LEAST_FLOOD or route.breakdown())
             if is_first or (rise(before, after, split, later) >= SIGNIFICANT and after / later > 2 * before / split):
                 shares = {"before": 100 * before / max(split, 1), "after": 100 * after / later}
-                yield self._shift("errors", route, split + hits[split:].argmax(), status=status, unit="%", **shares)
+                shift = self._shift("errors", route, split + hits[split:].argmax(), status=status, unit="%", **shares)
+                shift.concentration = self._concentration(route, hits, split)
+                yield shift
         slow = route.slow(durations[:split])
         before, after = int(slow[:split].sum()), int(slow[split:].sum())
         if after >= 3 and rise(before, after, split, later) >= SIGNIFICANT / 2:
             for unit, quantile in (("ms median", 0.5), ("ms p95", 0.95)):
                 was, now = (float(np.nanquantile(part, quantile)) for part in (durations[:split], durations[split:]))
                 if now >= max(was * _SLOWER_BY_FACTOR, was + _SLOWER_BY_MS):
-                    yield self._shift(
-                        "slowdown", route, split + slow[split:].argmax(), before=was, after=now, unit=unit
-                    )
+                    first = split + np.argmax(durations[split:] >= now / 2)
+                    shift = self._shift("slowdown", route, first, before=was, after=now, unit=unit)
+                    shift.concentration = self._concentration(route, slow & (durations >= now / 2), split)
+                    yield shift
                     break
         was, now = self._rates(route.times, onset)
         time_before, time_after = onset - self._span.start, max(self._span.end - onset, 0)
@@ -135,6 +149,11 @@ class Traffic:
             yield self._rate_shift("flood", route, onset)
         elif now <= was / 4 and rise(later, split, time_after, time_before) >= 2 * SIGNIFICANT:
             yield self._rate_shift("drop", route, onset)
+
+    def _concentration(self, route: _Requests, is_bad: NDArray[np.bool_], split: int) -> Concentration | None:
+        """Against the requests before the onset, so that a route's only upstream or client does not stand out."""
+        rows = route.table["row"].astype(np.intp)
+        return concentration(self._index, rows[split:][is_bad[split:]], rows[:split])
 
     def _rate_shift(self, kind: str, requests: _Requests, onset: float) -> TrafficShift:
         before, after = self._rates(requests.times, onset)
@@ -144,6 +163,9 @@ class Traffic:
             later = requests.table[split:]
             shift.route = self._index.columns.routes[np.bincount(later["route"]).argmax()]
             shift.status = int(np.bincount(later["status"]).argmax()) or None
+        elif kind == "flood":
+            rows, earlier = requests.table["row"][split:], self._table["row"][self._times < onset]
+            shift.concentration = concentration(self._index, rows.astype(np.intp), earlier.astype(np.intp), most=0.6)
         return shift
 
     def _shift(self, kind: str, requests: _Requests, first: Any, **figures: Any) -> TrafficShift:

@@ -23,10 +23,7 @@ _CONSTANT_FIELDS = {"logger", "name", "module", "pid", "thread"}
 
 def common_values(index: LogIndex, template: Template, rows: Rows) -> dict[str, dict[str, int]]:
     """Counts are exact for a few hundred records, and estimated from an even sample for more."""
-    # Steps of the golden ratio do not fall in with any rhythm of the records, as equal steps would.
-    sample = (
-        rows if len(rows) <= _SAMPLE else [rows[int(step * 0.6180339887 % 1 * len(rows))] for step in range(_SAMPLE)]
-    )
+    sample = evenly(rows, _SAMPLE)
     counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for row in sample:
         for name, value in dict(_values_in(index.record(row), template)).items():
@@ -39,6 +36,11 @@ def common_values(index: LogIndex, template: Template, rows: Rows) -> dict[str, 
     kept = list(telling)[:_MAX_FIELDS]
     # Values become keys here, which masking leaves alone, so secrets are left out now.
     return {name: telling[name] for name in kept if all(mask_json({name: v}) == {name: v} for v in telling[name])}
+
+
+def evenly(rows: Rows, count: int) -> Rows:
+    # Steps of the golden ratio do not fall in with any rhythm of the records, as equal steps would.
+    return rows if len(rows) <= count else rows[[int(step * 0.6180339887 % 1 * len(rows)) for step in range(count)]]
 
 
 def _values_in(record: LogRecord, template: Template) -> Iterator[tuple[str, str]]:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
-from inquest.analysis.telemetry.findings import Finding, consumers
+from inquest.analysis.telemetry.findings import CONVINCING, Finding, consumers
 from inquest.analysis.telemetry.symptom import Symptom
 
 _OTHER_SYMPTOM = 0.6
@@ -51,6 +51,8 @@ def rank(findings: list[Finding], placements: Collection[tuple[str, str]]) -> li
     for host in sorted({host for _, host in placements}):
         if sick := _sick_host(host, findings, placements):
             candidates[sick.service] = max(sick, candidates[sick.service], key=lambda candidate: candidate.score)
+    if not any(consumers(findings)) and not any(candidate.host for candidate in candidates.values()):
+        candidates |= _short_of_resources(findings, placements, candidates)
     return sorted(candidates.values(), key=lambda candidate: (-candidate.score, candidate.service))
 
 
@@ -58,7 +60,24 @@ def _candidate(service: str, findings: list[Finding]) -> Candidate:
     best = _best_of_each_sort(findings)
     where = f" on {best[0].host}" if best[0].host else ""
     echo = f", mostly an echo of {best[0].echo_of}" if best[0].echo_of and best[0].own < 0.5 else ""
-    return Candidate(service, _combined(best), f"{service}{where}: {best[0].sentence}{echo}", best)
+    shortages = [f", and its {f.sentence}" for f in best[1:] if f.kind == "resource" and f.weight >= _AILING]
+    return Candidate(service, _combined(best), f"{service}{where}: {best[0].sentence}{echo}{''.join(shortages)}", best)
+
+
+def _short_of_resources(
+    findings: list[Finding], placements: Collection[tuple[str, str]], candidates: dict[str, Candidate]
+) -> dict[str, Candidate]:
+    """A host, or a system with no named parts, whose gauge no service accounts for."""
+    gauge = next((f for f in findings if not f.service and f.kind == "resource" and f.weight >= CONVINCING), None)
+    if gauge is None:
+        return {}
+    tenants = [candidates[service] for service, host in placements if host == gauge.host and service in candidates]
+    if not tenants and len(candidates) == 1:
+        tenants = list(candidates.values())
+    victim = max(tenants, key=lambda tenant: (tenant.score, tenant.service), default=None)
+    name, shown = (victim.service, [gauge, *victim.findings]) if victim else (gauge.host or "", [gauge])
+    summary = f"{f'Host {gauge.host}' if gauge.host else 'The system'} is short of a resource: {gauge.sentence}"
+    return {name: Candidate(name, _combined(_best_of_each_sort(shown)), summary, shown, gauge.host)}
 
 
 def _best_of_each_sort(findings: list[Finding]) -> list[Finding]:

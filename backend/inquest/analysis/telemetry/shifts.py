@@ -25,6 +25,7 @@ class Shift:
     after: float
     """The worst level that lasted."""
     at: float
+    """When it had come halfway."""
     deviations: float
     """From `before` to `after` in the bad direction, in units of the baseline's spread."""
     baseline_samples: int
@@ -78,7 +79,9 @@ def shift_of(signal: Signal, period: Period, direction: int | None = None) -> Sh
     worst = int(levels.argmax())
     usual = _quantile(values[:first], 0.5)
     deviations = (levels[worst] - usual) / _spread(signal, _before_the_trouble(signal, values, first), run)
-    at = times[first + worst + int(values[first + worst : first + worst + run].argmax())]
+    halfway = min(levels[worst], (usual + levels[worst]) / 2)
+    begins = first + int(np.argmax(levels >= halfway))
+    at = times[begins + int(np.argmax(values[begins : begins + run] >= halfway))]
     earlier = float(values[:first].mean())
     growth = float(values[first:last].mean()) / earlier if earlier else 1.0
     return Shift(

@@ -15,7 +15,7 @@ def render_survey(survey: TelemetrySurvey) -> str:
     if survey.service_map and len(survey.service_map.fault_path) > 1:
         lines.append(f"Path from the symptom to the first suspect: {' -> '.join(survey.service_map.fault_path)}")
     for place, ranked in enumerate(survey.ranking, 1):
-        lines += [f"Suspect {place}: {ranked.service}, score {ranked.score:.2f}", *ranked.quotes]
+        lines += [f"Suspect {place}: {ranked.service or 'the system'}, score {ranked.score:.2f}", *ranked.quotes]
     for source in survey.coverage[:_SOURCES]:
         things = "samples" if source.kind == "metrics" else "spans"
         span = f"from {format_time(source.start)} to {format_time(source.end)}"

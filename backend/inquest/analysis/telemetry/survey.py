@@ -7,6 +7,7 @@ from itertools import product
 from inquest.analysis.telemetry.calls import CallGraph, SpanTree
 from inquest.analysis.telemetry.deviations import deviation_findings
 from inquest.analysis.telemetry.findings import Period, consumers, moment
+from inquest.analysis.telemetry.growth import growths
 from inquest.analysis.telemetry.metrics import metric_findings, silences
 from inquest.analysis.telemetry.ranking import Candidate, rank, relevant
 from inquest.analysis.telemetry.shifts import CLEAR, onset_of, shift_of
@@ -47,15 +48,17 @@ def survey_telemetry(
     if period is None:
         # Among all the other signals some will move by chance, so one of them must move much further.
         onset = onset or _onset(metrics, 5 * CLEAR, until)
-        if onset is None:
+        start = onset or min((growth.worst_at for growth in growths(metrics, Period(0, until))), default=None)
+        if start is None:
             survey.symptom_quote = "The symptom cannot be judged: the data shows no onset, and no start was given"
             return survey
-        period = Period(onset, until)
+        period = Period(start, until)
 
     # Without a call graph, any other service may be one that the reported one depends on.
     assumed = CallGraph(product(symptom.services, services - {"", *symptom.services}))
     shifts = [shift for signal in metrics if (shift := shift_of(signal, period))]
     findings = metric_findings(shifts, graph if graph.calls else assumed, list(silences(metrics, period)))
+    findings += [growth.finding for growth in growths(metrics, period)]
     slow = slowness_findings(tree, period, consumers(findings))
     findings += slow + deviation_findings(tree, logs_around(period), period, slow)
     paths = {end: path for start in symptom.services for end, path in graph.paths_from(start).items()}

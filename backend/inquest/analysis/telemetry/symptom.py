@@ -12,11 +12,15 @@ from inquest.analysis.telemetry.signals import Signal
 from inquest.sources.telemetry.records import Span
 
 _WORDS: dict[Kind, str] = {
-    "latency": r"slow\w*|latenc\w+|response.times?|tak\w+ (too )?long\w*|sluggish|lagg\w+|p9\d|tim\w+.?outs?|hang\w*",
+    "latency": r"slow\w*|latenc\w+|response.times?|tak\w+ (too )?long\w*|sluggish|crawl\w+|lagg\w+"
+    r"|p9\d|tim\w+.?outs?|hang\w*",
     "errors": r"errors?|fail\w*|(un)?availab\w+|5xx|50\d|outage|is down|success.rate|exceptions?|tim\w+.?outs?",
     "resource": r"cpu|memory|oom\w*|disk|heap|restart\w*|queue|backlog",
     "traffic": r"traffic|throughput|request.rate|flood\w*",
 }
+_ASKS_ABOUT_HEALTH = re.compile(
+    r"(?i)\banything (wrong|broken)|\bfalse alarm|\bis [\w -]{1,40} (healthy|ok|okay|fine)\b"
+)
 _GENERIC_PARTS = {"service", "svc", "api", "app", "server", "web", "ts"}
 _SERVICE_NAME = re.compile(r"(?i)\b(?!(?:the|our|an?|this|my|whole) )\w{1,40}[-_ ](service|svc|api|worker|db)\b")
 _CHRONIC_FAILURES = 0.05
@@ -49,6 +53,8 @@ class Verdict:
 def read_symptom(description: str, services: Collection[str], entries: Collection[str]) -> Symptom:
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", description)
     kinds = [kind for kind, words in _WORDS.items() if re.search(rf"(?i)\b({words})\b", spaced)]
+    if not kinds and _ASKS_ABOUT_HEALTH.search(description):
+        kinds = ["latency", "errors"]
     named = [service for service in services if service and _mentions(description, service)]
     named = [name for name in named if not any(name != other and name in other for other in named)]
     named = named or [service for service in services if (core := _core(service)) and _mentions(description, core)]

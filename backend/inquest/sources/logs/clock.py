@@ -71,10 +71,10 @@ class Clock:
         self._unreadable = self._unreadable or min(unreadable, default=None)
         return list(map(self._known.__getitem__, written))
 
-    def assumptions(self, name: str, zone_is_given: bool) -> list[str]:
+    def assumptions(self, name: str, assumed_zone: str | None) -> list[str]:
         stated = []
-        if self.lacks_zone and not zone_is_given:
-            stated.append(f"Times in {name} name no zone and are read as UTC; --timezone overrides that.")
+        if self.lacks_zone and assumed_zone:
+            stated.append(f"Times in {name} name no zone and are read as {assumed_zone}; --timezone overrides that.")
         if self.lacks_date:
             stated.append(f"Times in {name} name no day and are read as on {self.reference:%Y-%m-%d}.")
         if self.lacks_year:

@@ -36,12 +36,16 @@ def _error(case: CaseFile, symptom: Symptom) -> Lead:
     """An error is only a symptom, unless it came first, from no code at hand, and says more than was reported."""
     frames = symptom.stack.frames if symptom.stack else []
     where = f" in {frames[-1].function}()" if frames and frames[-1].function.isidentifier() else ""
-    who = symptom.pattern.service or "The service"
-    claim = f"{who} logs “{symptom.headline}”{where}, {symptom.extent}."
-    times = [other.pattern.example.time for other in symptoms_of(case) if other.pattern.example.time]
-    came_first = len(times) > 1 and symptom.pattern.example.time == min(times)
+    who = symptom.service or "The service"
+    said = symptom.headline if symptom.stack else symptom.text.replace("\n", ": ")[:280]
+    claim = f"{who} logs “{said}”{where}, {symptom.extent}."
+    times = [other.began for other in symptoms_of(case) if other.began and not other.is_over]
+    gives_reason = len(stems(symptom.text.replace("\n", ": ").partition(": ")[2])) >= 3
+    needs_no_rival = gives_reason and symptom.count >= 3 and not frames and not case.revision
+    came_first = (len(times) > 1 or needs_no_rival) and symptom.began == min(times, default=None)
     is_grave = symptom.pattern.level in ("error", "critical")
-    says_more = len(stems(symptom.headline) - stems(case.incident.description)) >= 3
+    says_more = len(stems(said) - stems(case.incident.description)) >= 3
+    says_more &= "status" not in symptom.pattern.example.fields
     explains = (
         came_first and is_grave and says_more and symptom.pattern.novelty == "new" and not (frames and case.revision)
     )

@@ -16,18 +16,20 @@ _FAILURES = (
     ),
     (
         r"name or service not known|name resolution|no such host|ENOTFOUND|NXDOMAIN"
-        r"|UnknownHost|could not (?:resolve|translate) host",
-        "cannot be resolved",
+        r"|UnknownHost|could not (?:resolve|translate) host|could not be resolved|EAI_AGAIN|SERVFAIL"
+        r"|\blookup \S+ on \S+:53\b",
+        "cannot be resolved in DNS",
         "Check its DNS record and the configured name.",
     ),
     (
-        r"connection refused|ECONNREFUSED|no route to host|unreachable"
+        r"connection refused|ECONNREFUSED|no route to host|unreachable|no live upstreams"
         r"|(?:could not|cannot|unable to|failed to) connect",
         "does not accept connections",
         "Check that it is up and reachable, or fail over.",
     ),
     (
-        r"connection (?:reset|aborted)|ECONNRESET|broken pipe|closed the connection|RemoteDisconnected",
+        r"connection (?:reset|aborted)|ECONNRESET|broken pipe|closed the connection|RemoteDisconnected"
+        r"|prematurely closed|socket hang up",
         "drops connections",
         "Check whether it is restarting, or fail over.",
     ),
@@ -55,17 +57,17 @@ def leads(case: CaseFile, parent: Hypothesis | None) -> Iterator[Lead]:
         return
     for symptom in symptoms_of(case):
         if failure := failure_in(symptom):
-            does, mitigation = failure
+            sign, does, mitigation = failure
             host = host_in(symptom) or _host_named_beside(case, symptom)
             who = f"The upstream {host}" if host else "A dependency"
-            claim = f"{who} {does}: “{symptom.headline}”, {symptom.extent}."
+            claim = f"{who} {does}: “{symptom.saying(sign)}”, {symptom.extent}."
             yield symptom.lead("dependency", claim, 0.6 if host else 0.42, mitigation, host=host)
 
 
-def failure_in(symptom: Symptom) -> tuple[str, str] | None:
+def failure_in(symptom: Symptom) -> tuple[str, str, str] | None:
     if _WAITING_ON_ITSELF.search(symptom.headline):
         return None
-    return next(((does, then) for sign, does, then in _FAILURES if re.search(sign, symptom.text, re.IGNORECASE)), None)
+    return next((failure for failure in _FAILURES if re.search(failure[0], symptom.text, re.IGNORECASE)), None)
 
 
 def _host_named_beside(case: CaseFile, symptom: Symptom) -> str | None:

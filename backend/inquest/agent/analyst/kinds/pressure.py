@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from inquest.agent.analyst.kinds.resource import is_exhaustion
 from inquest.agent.analyst.names import address_in
-from inquest.agent.analyst.symptoms import Symptom, changes_of, symptoms_of
+from inquest.agent.analyst.symptoms import Symptom, changes_of, symptom_behind
 from inquest.agent.case import CaseFile
 from inquest.domain.evidence import Hypothesis, Lead
 
@@ -20,7 +20,8 @@ _PRESSURES = {
     "files": r"leak|unclosed|not closed",
     "connections": r"leak|slow (?:query|statement)|long.running|idle in transaction|not returned|unclosed",
     "threads": r"slow|blocked|backlog|stuck",
-    "locks": r"long.running|migration|vacuum|reindex|batch",
+    "ports": r"leak|TIME.WAIT|retr(?:y|ies)",
+    "locks": r"holding the lock|long.running|migration|vacuum|reindex|batch",
 }
 _SENDERS = r"sender|producer|publisher|client|source|origin|from|tenant|merchant|customer|account|user|caller|app"
 _TOGETHER = timedelta(minutes=1)
@@ -29,8 +30,7 @@ _TOGETHER = timedelta(minutes=1)
 def leads(case: CaseFile, parent: Hypothesis | None) -> Iterator[Lead]:
     if parent is None:
         return
-    patterns = {symptom.pattern.id: symptom for symptom in (*symptoms_of(case), *changes_of(case))}
-    effect = patterns.get(parent.pattern or "")
+    effect = symptom_behind(case, parent)
     if effect and parent.kind == "resource" and "resource" in parent.subjects:
         yield from _weights(case, effect, parent.subjects["resource"])
     elif effect and "pressure" in parent.subjects and (sender := _sender_of(effect)):
@@ -42,6 +42,7 @@ def leads(case: CaseFile, parent: Hypothesis | None) -> Iterator[Lead]:
             sender=sender,
             address=address_in(effect),
         )
+        lead.service = None
         lead.checks[0].pattern = re.escape(sender)
         yield lead
 

@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from inquest.agent.analyst.names import path_in, process_in
+from inquest.agent.analyst.kinds.dependency import failure_in
+from inquest.agent.analyst.names import SUPERVISORS, host_in, path_in, process_in
 from inquest.agent.analyst.symptoms import Symptom, changes_of, symptoms_of
 from inquest.agent.case import CaseFile
 from inquest.domain.evidence import Hypothesis, Lead, Quote
@@ -53,26 +54,38 @@ _RESOURCES = (
         r"|too many (?:connections|clients)|connection slots",
         "The connection pool of {} is exhausted",
         "service",
-        lambda symptom: symptom.pattern.service,
+        lambda symptom: symptom.service,
         "Restart it to free the connections; they will run out again.",
     ),
     _Resource(
         "threads",
-        r"can't start new thread|unable to create (?:new )?native thread|max_children|queue (?:is )?full",
+        r"can't start new thread|unable to create (?:new )?native thread|max_children|MaxRequestWorkers"
+        r"|worker_connections are not enough|RejectedExecution|queue (?:is )?full",
         "{} has run out of workers",
         "process",
         process_in,
         "Add capacity, or shed load.",
     ),
     _Resource(
+        "ports",
+        r"cannot assign requested address|EADDRNOTAVAIL|conntrack.*table full",
+        "{} has run out of ports or tracked connections",
+        "process",
+        process_in,
+        "Reuse connections, or raise the kernel's limit.",
+    ),
+    _Resource(
         "locks",
-        r"deadlock|lock wait timeout|database is locked|could not obtain lock",
-        "Transactions of {} block one another",
+        r"deadlock|lock wait timeout|database is locked|could not obtain lock|still waiting for \w+Lock"
+        r"|due to lock timeout|waiting for table metadata lock",
+        "Transactions in {} block one another",
         "service",
-        lambda symptom: symptom.pattern.service,
+        lambda symptom: symptom.service,
         "End the transaction that holds the lock.",
     ),
 )
+_QUEUES = ("connections", "threads")
+"""These fill up whenever what they wait for is stuck."""
 
 
 def leads(case: CaseFile, parent: Hypothesis | None) -> Iterator[Lead]:
@@ -83,18 +96,32 @@ def leads(case: CaseFile, parent: Hypothesis | None) -> Iterator[Lead]:
         if not showing:
             continue
         # One failure is often logged several times over; the record that names its subject says most.
-        symptom = max(showing, key=lambda one: resource.subject(one) not in (None, one.pattern.service))
+        symptom = max(showing, key=lambda one: (not one.is_over, resource.subject(one) not in (None, one.service)))
         subject = resource.subject(symptom)
         claim = resource.claim.format(subject or ("its data" if resource.role == "path" else "the service"))
-        claim = f"{claim if subject else claim[0].upper() + claim[1:]}: “{symptom.headline}”, {symptom.extent}."
+        claim = claim if subject else claim[0].upper() + claim[1:]
+        claim += f": “{symptom.saying(resource.sign)}”, {symptom.extent}."
         subjects = {resource.role: subject, "resource": resource.name}
-        lead = symptom.lead("resource", claim, 0.66, resource.mitigation, **subjects)
+        is_effect = resource.name in _QUEUES and _waits_for_something(case, symptom)
+        lead = symptom.lead("resource", claim, 0.5 if is_effect else 0.66, resource.mitigation, **subjects)
+        if resource.role == "process" and subject and lead.service in (None, *SUPERVISORS):
+            lead.service = subject
         lead.quotes += _limit_and_effect(case, symptom, resource)
         yield lead
 
 
 def is_exhaustion(symptom: Symptom) -> bool:
     return any(re.search(resource.sign, symptom.text, re.IGNORECASE) for resource in _RESOURCES)
+
+
+def _waits_for_something(case: CaseFile, queue: Symptom) -> bool:
+    """Whether locks, a full disk or a slow upstream began no later."""
+    signs = "|".join(resource.sign for resource in _RESOURCES if resource.name in ("locks", "disk"))
+    return any(
+        re.search(signs, other.text, re.IGNORECASE) or (failure_in(other) and host_in(other))
+        for other in symptoms_of(case)
+        if other.began and queue.began and other.began <= queue.began and not other.is_over and other.count >= 3
+    )
 
 
 def _limit_and_effect(case: CaseFile, symptom: Symptom, resource: _Resource) -> Iterator[Quote]:

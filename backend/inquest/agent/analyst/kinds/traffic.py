@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from inquest.agent.analyst.names import address_in
+from inquest.agent.analyst.shifts import change_of, claim_of, shifts_of
 from inquest.agent.analyst.symptoms import symptoms_of
 from inquest.agent.case import CaseFile
 from inquest.domain.evidence import Hypothesis, Lead, Quote
@@ -28,31 +29,46 @@ def leads(case: CaseFile, parent: Hypothesis | None) -> Iterator[Lead]:
             yield symptom.lead("traffic", claim, 0.75, mitigation, address=address).model_copy(
                 update={"severity": "high"}
             )
-    # When every route fails at once, the most telling one stands for all.
-    shifts = case.survey.logs.traffic if case.survey.logs else []
-    for shift in {shift.kind: shift for shift in reversed(shifts)}.values():
-        yield _from_shift(shift, case.survey.receipts["summarise_logs"])
+    for shift in shifts_of(case):
+        # A busy hour is no fault. It is an answer to "why?" if something gave way under it.
+        if shift.route or shift.client or shift.concentration:
+            yield _from_shift(case, shift)
+    yield from _slow_upstream(case)
 
 
-def _from_shift(shift: TrafficShift, receipt: str) -> Lead:
+def _slow_upstream(case: CaseFile) -> Iterator[Lead]:
+    """Where served requests are logged by path, a route that begins with a host is a call that the service makes."""
+    slow = [shift for shift in case.survey.logs.traffic if shift.kind == "slowdown"] if case.survey.logs else []
+    calls = {call[1]: shift for shift in slow if (call := re.match(r"([\w.:-]+)/", shift.route or ""))}
+    if len(calls) == 1 and any((shift.route or "").startswith("/") for shift in slow):
+        [(host, shift)] = calls.items()
+        yield Lead(
+            claim=f"The upstream {host} has become slow: calls to it went {change_of(shift)}.",
+            kind="dependency",
+            prediction="Calls to it slowed together with the requests that are served, and calls to others did not.",
+            service=shift.service,
+            subjects={"host": host},
+            strength=0.56,
+            mitigation="Ask its owner, and fail over or shed load until it recovers.",
+            quotes=[Quote(receipt=case.survey.receipts["summarise_logs"], text=shift.quote, claim="Its calls slowed.")],
+        )
+
+
+def _from_shift(case: CaseFile, shift: TrafficShift) -> Lead:
+    receipt = case.survey.receipts["summarise_logs"]
     route = shift.route or "the service"
-    change = f"from {round(shift.before, 1):,g} to {round(shift.after, 1):,g} {shift.unit}".strip().replace(" %", "%")
     lead = Lead(
-        claim={
-            "errors": f"Failed requests to {route} rose {change}.",
-            "slowdown": f"Requests to {route} slowed {change}.",
-            "flood": f"Requests to {route} rose {change}.",
-            "drop": f"Requests to {route} fell {change}.",
-        }[shift.kind],
+        claim=claim_of(case, shift),
         prediction="The requests in the logs differ from their baseline.",
         service=shift.service,
+        severity="high" if shift.kind == "errors" and shift.after >= 10 else None,
         strength=0.3,
         quotes=[Quote(receipt=receipt, text=shift.quote, claim="Requests changed against their baseline.")],
     )
     if shift.kind == "flood" and shift.client:
         is_guessing = shift.status in (401, 403) and re.search(r"(?i)login|sign.?in|auth|token|session", route)
         does = "is guessing passwords at" if is_guessing else "is flooding"
-        lead.claim = f"The address {shift.client} {does} {route}: its requests rose {change}."
+        lead.claim = f"The address {shift.client} {does} {route}: its requests rose {change_of(shift)}."
         lead.kind, lead.strength, lead.severity = "traffic", 0.74, "high"
         lead.subjects, lead.mitigation = {"address": shift.client}, f"Block or rate-limit {shift.client}."
     return lead
