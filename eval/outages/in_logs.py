@@ -11,8 +11,8 @@ def full_disk(scene: Scene) -> None:
     app, database = scene.log("orders.log", formats.python), scene.log("postgresql.log", formats.postgres)
     scene.traffic(app)
     scene.noise(app)
-    for minute in range(0, END, 5):
-        database(minute, "info", f"checkpoint complete: wrote {scene.randint(90, 900)} buffers")
+    for due in range(0, END, 5):
+        database(due, "info", f"checkpoint complete: wrote {scene.randint(90, 900)} buffers")
     for minute in scene.times(0.3):
         database(minute, "error", 'duplicate key value violates unique constraint "carts_pkey"')
     for minute in scene.times(4, ONSET):
