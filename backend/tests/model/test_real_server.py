@@ -17,6 +17,8 @@ GGUF = os.environ.get("INQUEST_TEST_GGUF")
 def llama_server():
     port = free_port()
     command = [require_program("llama-server"), "-m", GGUF, "--port", str(port), "-c", "8192", "-np", "1"]
+    # A tiny model otherwise repeats one phrase until the window is full, which takes minutes a call.
+    command += ["--repeat-penalty", "1.3", "--predict", "600"]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
 
         def is_ready():
@@ -37,7 +39,7 @@ def llama_server():
 @pytest.mark.timeout(7200)
 def test_a_whole_run_against_llama_cpp(llama_server, tmp_path):
     billing = build_billing(tmp_path)
-    config = Config(model={"name": "local", "provider": "llamacpp", "base_url": llama_server, "timeout": 600})
+    config = Config(model={"name": "local", "provider": "llamacpp", "base_url": llama_server, "timeout": 1500})
     report, _ = investigate(billing.project, config, use_lab=True)
     print(report.model_dump_json(indent=1, include={"headline", "usage", "gaps", "dropped", "narrative"}))
 
