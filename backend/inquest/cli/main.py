@@ -13,6 +13,8 @@ from inquest.domain.discovery import modules_of
 from inquest.domain.errors import BadInputError, InquestError
 from inquest.domain.masking import mask
 
+_LISTED_FIRST = ("investigate", "show", "serve")
+
 
 def main() -> NoReturn:
     # NumPy would start a thread for each core, and they spin although nothing here multiplies large matrices.
@@ -23,7 +25,7 @@ def main() -> NoReturn:
         status = _build_app()(prog_name="inquest", args=sys.argv[1:] or ["--help"], standalone_mode=False)
     except typer.TyperException as error:
         problem = getattr(error, "format_message", error.__str__)()
-        _fail(f"{problem.rstrip('.')}; see --help.", 2)
+        _fail(f"{problem} See --help." if problem.endswith("?") else f"{problem.rstrip('.')}; see --help.", 2)
     except (typer.Abort, KeyboardInterrupt):
         _fail("Interrupted.", 1)
     except InquestError as error:
@@ -40,6 +42,10 @@ def _build_app() -> typer.Typer:
     app.callback()(_prepare)
     for module in modules_of("inquest.cli.commands"):
         module.register(app)
+    for command in app.registered_commands:
+        # Left to itself, the list of commands cuts each summary off at the end of its line.
+        command.short_help = (command.callback.__doc__ or "").partition("\n")[0]
+    app.registered_commands.sort(key=lambda command: getattr(command.callback, "__name__", "") not in _LISTED_FIRST)
     return app
 
 

@@ -34,7 +34,7 @@ def test_help_imports_nothing_heavy():
     done = subprocess.run([sys.executable, "-X", "importtime", *INQUEST[1:], "--help"], capture_output=True, text=True)
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
 
-    assert "investigate" in done.stdout
+    assert "Commands:\n  investigate" in done.stdout
     assert "typer" in imported
     assert not imported & {"sqlalchemy", "pydantic", "langgraph", "fastapi", "duckdb", "numpy", "openai", "httpx"}
 
