@@ -45,6 +45,8 @@ def explain_failures(app: FastAPI) -> None:
     @app.exception_handler(RequestValidationError)
     async def malformed(_: Request, error: RequestValidationError) -> JSONResponse:
         first = error.errors()[0]
+        if first["type"] == "json_invalid" or isinstance(error.body, bytes):
+            return problem(422, "The body is not JSON; send a JSON object with `Content-Type: application/json`.")
         where = ".".join(part for part in first["loc"][1:] if isinstance(part, str)) or first["loc"][0]
         return problem(422, f"{where[:80]}: {first['msg']}.")
 

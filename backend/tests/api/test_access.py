@@ -76,7 +76,7 @@ def test_no_route_that_takes_a_project_serves_one_that_the_caller_lacks(open_api
                 url = path.removeprefix("/api")
                 statuses[f"{method.upper()} {url}"] = api.request(method, url, params=params, json=json).status_code
 
-    assert {"POST /investigations", "POST /postmortems", "GET /knowledge/search"} <= set(statuses)
+    assert {"POST /investigations", "POST /postmortems", "POST /ask", "GET /knowledge/search"} <= set(statuses)
     # These two are filters over the caller's own projects.
     assert {route for route, status in statuses.items() if status != 403} == {"GET /investigations", "GET /dashboard"}
 
@@ -120,7 +120,7 @@ def test_a_token_is_stored_hashed_and_ends_when_revoked_or_expired(open_api, inq
 
 
 def test_limits_answer_429_with_retry_after_for_that_user_alone(open_api):
-    limits = "[server.limits]\nrequests_per_minute = 6\nconcurrent_runs = 1\ndaily_cost = 1"
+    limits = "[server.limits]\nrequests_per_minute = 7\nconcurrent_runs = 1\ndaily_cost = 1"
     api = open_api(limits, needs_sign_in=True, take_work=False)
     first, second = (bearer(api.context, name, {"*": "responder"}) for name in ("first", "second"))
 
@@ -136,7 +136,8 @@ def test_limits_answer_429_with_retry_after_for_that_user_alone(open_api):
     StoredJournal(api.context.database, running).emit(COSTLY_CALL)
     api.post(f"/investigations/{running}/cancel", headers=first)
     assert_limited(start(first), "budget")
-    assert_limited(api.post("/postmortems", json={"account": "It was slow"}, headers=first), "budget")
+    for path, body in {"/postmortems": {"account": "It was slow"}, "/ask": {"question": "How many?"}}.items():
+        assert_limited(api.post(path, json=body, headers=first), "budget")
     assert_limited([api.get("/projects", headers=first) for _ in range(20)][-1], "a minute")
     assert start(second).status_code == 200
 

@@ -40,6 +40,7 @@ def test_an_uploaded_log_is_investigated_streamed_hinted_and_at_last_pruned(
     assert upload["name"] == "shop.log"
     assert list(events) == list(range(1, last + 1))
     assert events[last] == {"type": "status", "status": "done", "detail": ""}
+    assert streamed(api, url, after="") == events
     assert streamed(api, url, after=3) == {id_: event for id_, event in events.items() if id_ > 3}
     assert api.get(f"{url}/events", headers={"Last-Event-ID": str(last)}).status_code == 204
     evidence = api.get(url).json()["report"]["evidence"][0]
@@ -120,6 +121,8 @@ def test_bad_requests_get_one_line_and_store_nothing(open_api, inquest_home):
         response = api.post("/investigations", json=body)
         assert (response.status_code, reason in response.json()["detail"]) == (status, True), response.text
     assert api.post("/investigations", json={"description": "x" * 2_000_000}).status_code == 413
+    for kind, content in [("application/json", "{cut off"), ("text/plain", '{"description": "Slow"}')]:
+        assert "Content-Type" in api.post("/investigations", content=content, headers={"Content-Type": kind}).text
     for content, status in [(b"", 422), (b"x" * 2_000_000, 413), (iter([b"x" * 2_000_000]), 413)]:
         assert api.post("/uploads?kind=logs&name=a.log", content=content).status_code == status
 

@@ -68,7 +68,7 @@ def test_a_run_outlives_its_worker_and_a_restart_of_the_database(serve, broken_s
         with InquestProcess("worker", home=inquest_home, env=env) as second:
             wait_until(lambda: len(model.held) > 1, "the second worker's model call")
             postgres.stop()
-            assert [server.api.get(path).status_code for path in ("/health", "/ready")] == [200, 503]
+            assert [server.api.head(path).status_code for path in ("/health", "/ready")] == [200, 503]
             model.release(callers_live=True)
             postgres.start()
             assert_whole([*events, *stream], model)

@@ -3217,7 +3217,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
-                source: string;
+                source: "alertmanager" | "grafana" | "pagerduty" | "sentry" | "datadog" | "dynatrace";
             };
             cookie?: never;
         };

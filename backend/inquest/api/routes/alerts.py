@@ -1,9 +1,9 @@
 """Webhooks of alerting systems, and the alerts behind an investigation."""
 
 import asyncio
-from typing import get_args
+from typing import Annotated, get_args
 
-from fastapi import APIRouter, Request
+from fastapi import APIRouter, Path, Request
 
 from inquest.api.access import Anyone, Ctx, Viewer
 from inquest.domain.alerts import Acknowledgement, AlertSource, IncidentAlerts
@@ -14,11 +14,12 @@ from inquest.intake.alerts.receiving import receive
 router = APIRouter(tags=["alerts"])
 
 _SOURCES: dict[str, AlertSource] = {source: source for source in get_args(AlertSource)}
+SourceName = Annotated[str, Path(json_schema_extra={"enum": [*_SOURCES]})]
 _VENDORS_BODY = {"required": True, "content": {"application/json": {"schema": {"type": "object"}}}}
 
 
 @router.post("/alerts/{source}", openapi_extra={"requestBody": _VENDORS_BODY})
-async def receive_alerts(_: Anyone, context: Ctx, source: str, request: Request) -> Acknowledgement:
+async def receive_alerts(_: Anyone, context: Ctx, source: SourceName, request: Request) -> Acknowledgement:
     """Takes the vendor's own payload, with its signature or the alert secret as a bearer token."""
     if source not in _SOURCES:
         raise NotFoundError(f"There is no alert source {source[:40]!r}; choose one of: {', '.join(_SOURCES)}.")

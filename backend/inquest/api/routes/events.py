@@ -5,6 +5,7 @@ from contextlib import aclosing
 from typing import Annotated
 
 from fastapi import APIRouter, Header, Query, Response
+from pydantic import BeforeValidator
 from sse_starlette import EventSourceResponse, ServerSentEvent
 
 from inquest.api.access import Ctx, Server, Viewer
@@ -15,6 +16,7 @@ router = APIRouter(prefix="/investigations/{investigation_id}", tags=["events"])
 
 _LAST_ID = 2**31 - 1
 _STALLED_READER_SECONDS = 60
+_EMPTY_MEANS_NONE_SEEN = BeforeValidator(lambda given: given or 0)
 
 
 @router.get(
@@ -32,7 +34,7 @@ async def stream_events(
     server: Server,
     investigation_id: str,
     after: Annotated[int, Query(ge=0, le=_LAST_ID, description="Stands in for Last-Event-ID.")] = 0,
-    last_event_id: Annotated[int, Header(ge=0, le=_LAST_ID)] = 0,
+    last_event_id: Annotated[int, Header(ge=0, le=_LAST_ID), _EMPTY_MEANS_NONE_SEEN] = 0,
 ) -> Response:
     seen = max(after, last_event_id)
     last, is_active = await server.broadcaster.progress(investigation_id)

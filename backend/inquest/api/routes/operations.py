@@ -18,11 +18,13 @@ class Health(Model):
     status: Literal["ok"] = "ok"
 
 
+@router.head("/health", include_in_schema=False)
 @router.get("/health")
 async def get_health(_: Anyone) -> Health:
     return Health()
 
 
+@router.head("/ready", include_in_schema=False)
 @router.get("/ready")
 def get_readiness(_: Anyone, context: Ctx) -> Health:
     """503 while the store cannot be reached."""
