@@ -3,21 +3,31 @@
 import json
 import subprocess
 
+import tomlkit
+
 from harness.cache import interpreter_with
 from harness.options import progress
 from inquest.domain.errors import InquestError
 from inquest.domain.evaluation import Figure
 from team.cluster import Cluster
 from tests.support.broken_shop import DESCRIPTION
+from tests.support.server import InquestServer
+from tests.support.waiting import wait_until
+
+_ALERT_SECRET = "the-senders-secret"
 
 
 def measure(cluster: Cluster, examples: int) -> list[Figure]:
+    orders = cluster.home / "orders.csv"
+    orders.write_text("store,date,orders\nNorth,2026-03-01,5\nSouth,2026-03-01,7\n")
+    cluster.configure(f'[projects.logs.ask]\ndata = ["{orders}"]\n[knowledge]\nembeddings = "off"')
+    cluster.variables["INQUEST_ALERT_SECRET"] = _ALERT_SECRET
     worker, server = cluster.add_worker(), cluster.add_server("--no-work")
-    finished = server.finished(server.start(DESCRIPTION))["id"]
+    settings = cluster.home / "schemathesis.toml"
+    headers = {"Authorization": f"Bearer {_ALERT_SECRET}"}
+    settings.write_text(tomlkit.dumps({"headers": headers, "parameters": _ids_that_exist(server)}))
     # With no worker, what Schemathesis starts stays queued. So its streams would never end: they get the finished run.
     worker.stop()
-    settings = cluster.home / "schemathesis.toml"
-    settings.write_text(f'[parameters]\ninvestigation_id = "{finished}"\n')
     schemathesis = str(interpreter_with(["schemathesis>=4,<5"]).with_name("schemathesis"))
     reopening = "/(hints|cancel|retry)$"
     for selection in (f"--exclude-path-regex={reopening}", f"--include-path-regex={reopening}"):
@@ -40,6 +50,23 @@ def measure(cluster: Cluster, examples: int) -> list[Figure]:
             out_of=len(statuses),
             target=0,
             better="lower",
-            method="Answers of 500 or above in the server's log, over its coverage and fuzzing phases, on PostgreSQL.",
+            method="Answers of 500 or above in the server's log, over its coverage and fuzzing phases, on PostgreSQL. "
+            "Paths name an investigation, a postmortem, a note and a remembered incident that exist.",
         )
     ]
+
+
+def _ids_that_exist(server: InquestServer) -> dict[str, str]:
+    """Made-up ids would get no further than a 404. A postmortem shares its id with its investigation."""
+
+    def create(path: str, **body: str) -> str:
+        return str(server.api.post(path, json=body).raise_for_status().json()["id"])
+
+    postmortem = create("/postmortems", account=f"{DESCRIPTION} since 12:46 on 2026-03-01.")
+    wait_until(lambda: server.api.get(f"/postmortems/{postmortem}").json()["revision"], "the postmortem")
+    return {
+        "investigation_id": postmortem,
+        "receipt_id": server.finished(postmortem)["report"]["receipts"][0]["id"],
+        "entry_id": create("/knowledge/incidents", title="Slow", symptom="Checkout is slow", cause="A lost index"),
+        "note_id": create("/knowledge/notes", text="Baskets may be empty"),
+    }
