@@ -25,7 +25,8 @@ def establish_revision(run: Run) -> None:
         deploys = _logged_deploys(run, repo)
         run.workspace.revision = _named_revision(run, repo, deploys)
         case.revision = run.workspace.revision = deployed_revision(run.workspace)
-        case.survey.healthy_revision = _last_healthy(repo, deploys, case.revision, case.window.since)
+        onset = case.incident.since or case.window.since
+        case.survey.healthy_revision = _last_healthy(repo, deploys, case.revision, onset)
         _note_limits(run, repo)
     except InquestError as error:
         run.gap("Could not read the repository", str(error))

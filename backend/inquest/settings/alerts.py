@@ -27,7 +27,7 @@ class AlertSettings(Section):
     ignore: LabelPatterns = {"alertname": ["Watchdog", "InfoInhibitor", "TestAlert"]}
     """An alert with any of these labels starts nothing."""
     lead_minutes: float = Field(default=15, ge=0, le=1440)
-    """In a project with metrics or traces, how long before an alert's start the window opens."""
+    """In a project with metrics or traces, how long before an alert's start its trouble is looked for."""
     fold_minutes: float = Field(default=30, ge=0)
     """Alerts about one service that start this close together are one incident."""
     storm_minutes: float = Field(default=5, ge=0)

@@ -19,7 +19,8 @@ RULE = {
 def test_the_investigation_that_starts_cites_prometheus(tmp_path, inquest_home, serve):
     now, address = datetime.now(UTC).replace(microsecond=0), f"127.0.0.1:{free_port()}"
     # As with a rule that has `for: 5m`, the trouble is older than its alert.
-    history = checkout_outage(now - timedelta(minutes=90), now - timedelta(minutes=5), now + timedelta(minutes=30))
+    onset = now - timedelta(minutes=5)
+    history = checkout_outage(now - timedelta(minutes=90), onset, now + timedelta(minutes=30))
     (tmp_path / "rules.yml").write_text(yaml.safe_dump({"groups": [{"name": "shop", "rules": [RULE]}]}))
     config = {
         "global": {"evaluation_interval": "1s"},
@@ -39,7 +40,8 @@ def test_the_investigation_that_starts_cites_prometheus(tmp_path, inquest_home, 
         "checkout returns errors",
         "alert:alertmanager",
     )
-    assert report["window"]["basis"] == "given"
+    assert report["window"]["basis"] == "data"
+    assert abs(datetime.fromisoformat(report["window"]["since"]) - onset) <= timedelta(minutes=2)
     assert report["root_cause"]["service"] == "checkout", report
     assert f"Prometheus at {url}" in report["evidence"][0]["how_to_see"]
 

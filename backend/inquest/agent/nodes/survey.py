@@ -1,6 +1,6 @@
 """Triage and the survey: plain code looks at every source before any reasoner does."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from pydantic import TypeAdapter
 
@@ -41,6 +41,9 @@ def survey(run: Run) -> str:
     run.emit(PhaseStarted(phase="survey"))
     case, incident = run.case, run.case.incident
     since = incident.since or described_start(run.workspace)
+    if since and incident.alert and "rank_services" in case.tools:
+        # A rule fires once its condition has held for a while, and a metric's baseline must not hold that trouble.
+        since -= timedelta(minutes=run.workspace.config.alerts.lead_minutes)
     _set_window(run, since, "given" if incident.since else "description")
 
     for answer in _look(run, {"summarise_logs": "Compare the logs with their baseline"}):
@@ -58,6 +61,7 @@ def survey(run: Run) -> str:
             _set_window(run, case.survey.telemetry.onset, "data")
         else:
             case.survey.others[answer.receipt.tool] = answer.data
+    _close_lead(run)
     if case.revision:
         _rank_suspects(run)
     if not case.survey.coverage:
@@ -91,6 +95,15 @@ def _set_window(run: Run, since: datetime | None, basis: str) -> None:
     if run.case.window.since is None:
         known = {"since": since, "basis": basis} if since else {}
         run.case.window = run.workspace.window = Window.model_validate({"until": run.case.incident.until, **known})
+
+
+def _close_lead(run: Run) -> None:
+    """Left open, the time before an alert would make the deploy that set it off seem to come after the trouble."""
+    case, opened, fired = run.case, run.case.window.since, run.case.incident.since
+    if opened and fired and opened < fired:
+        onset = case.survey.telemetry.onset if case.survey.telemetry else None
+        start = {"since": onset, "basis": "data"} if onset and opened <= onset < fired else {"since": fired}
+        case.window = run.workspace.window = case.window.model_copy(update=start)
 
 
 def _set_service(run: Run, name: str | None) -> None:

@@ -21,8 +21,6 @@ from inquest.service.context import Context
 from inquest.store.base import now
 from inquest.store.events import append_event, investigation_row
 from inquest.store.tables.alerts import AlertDeliveryRow, AlertIncidentRow, AlertRow
-from inquest.tools.telemetry import has_telemetry
-from inquest.tools.workspace import Workspace
 
 _DELIVERIES_KEPT = timedelta(days=30)
 _MOST_DESCRIBED = 5
@@ -113,9 +111,6 @@ def _investigate(context: Context, incident: AlertIncidentRow) -> str:
         labels=first.labels,
     )
     project = context.config.project(incident.project if context.config.projects else None)
-    if described.since and has_telemetry(Workspace(context.config, project, described)):
-        # A rule fires once its condition has held for a while, and a metric's baseline must not hold that trouble.
-        described.since -= timedelta(minutes=context.config.alerts.lead_minutes)
     sender = User(name=f"alert:{first.source}")
     started = investigations.start(context, sender, described, project, key=f"alert {incident.key}")
     with context.database.write() as session:

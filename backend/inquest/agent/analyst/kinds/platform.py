@@ -65,7 +65,7 @@ def _relevance(case: CaseFile, workload: SickWorkload) -> float:
         return 0.72
     others = {name for coverage in case.survey.coverage for name in coverage.services}
     names_another = case.service or any(_mentions(case.incident.description, name) for name in others)
-    onset = case.window.since if case.window.basis != "data" else None
+    onset = case.window.since if case.window.basis != "data" else case.incident.since
     began_with_it = onset and workload.since and abs(workload.since - onset) <= _SOON
     return (
         0.55 if not names_another and (began_with_it or _ABOUT_THE_PLATFORM.search(case.incident.description)) else 0.3
