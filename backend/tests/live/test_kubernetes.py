@@ -117,6 +117,17 @@ def test_pod_logs_are_records_and_a_discarded_log_does_not_cost_the_others(clust
     assert record.fields["host"] == "node-a"
 
 
+def test_the_log_of_a_failing_init_container_is_read(cluster):
+    cluster.namespace("accounts")
+    rollout = cluster.rollout("accounts", "users", 1, image="users:1")
+    rollout["spec"]["template"]["spec"]["initContainers"] = [{"name": "migrate", "image": "users:1"}]
+    [failing] = crashing()["containerStatuses"]
+    cluster.pod(rollout, {"phase": "Pending", "initContainerStatuses": [{**failing, "name": "migrate"}]})
+    cluster.previous_logs["users"] = "ERROR column email already exists"
+    [record] = live_logs(workspace_with(sources(cluster, "accounts"))).readings[0].items
+    assert (record.service, record.message) == ("users", "column email already exists")
+
+
 def test_a_crash_loop_is_traced_to_its_config_map(cluster):
     cluster.namespace("billing")
     path = "/api/v1/namespaces/billing/configmaps"

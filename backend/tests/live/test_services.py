@@ -198,6 +198,21 @@ def test_a_flood_in_sentry_does_not_hide_when_it_began():
     assert "Only the last 300 events" in found.gaps[0].why
 
 
+def test_a_limit_met_at_one_sentry_issue_does_not_cost_those_before_it():
+    def answer(request):
+        if request.path.endswith("/issues/"):
+            return Reply([{"id": "1"}, {"id": "2"}])
+        if "/issues/1/" in request.path:
+            return Reply([{"title": "KeyError", "dateCreated": ONSET.isoformat()}])
+        return Reply("slow down", 429, {"Retry-After": 3600})
+
+    with FakeServer(answer) as server:
+        table = {"url": server.url, "token_env": "LIVE_TOKEN", "organization": "shop"}
+        found = live_logs(workspace_with({"sentry": table}, since=ONSET))
+    assert [record.message for record in found.readings[0].items] == ["KeyError"]
+    assert "is limiting requests" in found.gaps[0].why
+
+
 def test_jaeger_gives_spans():
     lines = [Line(ONSET - timedelta(minutes=5), "GET /cart"), Line(ONSET, "POST /pay", "error", "payment")]
     with fakes.Jaeger(lines) as server:

@@ -23,10 +23,11 @@ class Elasticsearch(LogSource[ElasticsearchSettings]):
     def page(self, http: HttpSource, query: str, period: Period, cursor: Any, wanted: int) -> Page[Entry]:
         size, time_field = min(_PAGE_SIZE, wanted), self.settings.time_field
         times = {"gte": iso(period.start), "lt": iso(period.end), "format": "strict_date_optional_time"}
+        # `numeric_type` gives milliseconds for date and date_nanos alike; `unmapped_type` spares an index without it.
+        by_time = {"order": "asc", "numeric_type": "date", "unmapped_type": "date"}
         body = {
             "query": {"bool": {"filter": [{"range": {time_field: times}}, {"query_string": {"query": query}}]}},
-            # `_doc` breaks ties, and `numeric_type` gives milliseconds whether the field is date or date_nanos.
-            "sort": [{time_field: {"order": "asc", "numeric_type": "date"}}, "_doc"],
+            "sort": [{time_field: by_time}, "_doc"],
             "size": size,
             "track_total_hits": False,
             **({"search_after": cursor} if cursor else {}),

@@ -40,6 +40,6 @@ def _search(http: HttpSource, service: str, period: Period, limit: int) -> Page[
     if reply.status_code == 404:
         return Page()
     with well_formed(http.name):
-        spans = json_spans({"resourceSpans": http.decode(reply)["result"]["resourceSpans"]})
+        spans = json_spans({"resourceSpans": http.decode(reply)["result"].get("resourceSpans") or []})
     is_full = len({span.trace_id for span in spans}) >= limit
     return Page(spans, None, ["The traces are a sample, so rates are too low; raise max_traces."] if is_full else [])

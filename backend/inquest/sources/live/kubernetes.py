@@ -91,7 +91,7 @@ def read_logs(settings: KubernetesSettings, period: Period, limit: int) -> Page[
         logs = [
             (pod, status, previous)
             for pod in pods
-            for status in pod.get("status", {}).get("containerStatuses", [])
+            for status in _logging_containers(pod)
             for previous, exists in ((True, status.get("lastState")), (False, "waiting" not in status.get("state", {})))
             if exists
         ]
@@ -125,6 +125,13 @@ def revision_of(thing: Object) -> str | None:
     """The hash that joins a pod to its ReplicaSet or ControllerRevision."""
     labels = thing["metadata"].get("labels", {})
     return next((labels[name].rpartition("-")[2] for name in _REVISION_LABELS if name in labels), None)
+
+
+def _logging_containers(pod: Object) -> list[Object]:
+    """An init container counts once it has failed: its log is then the only one that the pod has."""
+    status = pod.get("status", {})
+    failing = [one for one in status.get("initContainerStatuses", []) if one.get("restartCount")]
+    return [*failing, *status.get("containerStatuses", [])]
 
 
 def _list(http: HttpSource, path: str, notices: list[str]) -> list[Object]:

@@ -7,7 +7,7 @@ from urllib.parse import quote, urlencode, urlsplit
 
 from inquest.domain.logs import Level, LogRecord, StackTrace
 from inquest.settings.live import SentrySettings
-from inquest.sources.http import HttpSource, Page, collect, well_formed
+from inquest.sources.http import HttpSource, Page, collect, collect_each, well_formed
 from inquest.sources.live.readings import Period, connect, from_iso, iso
 from inquest.sources.logs.sentry import sentry_stack
 
@@ -28,23 +28,28 @@ def read_events(settings: SentrySettings, period: Period, limit: int) -> Page[Lo
         # An empty query, unlike none, lifts Sentry's default filter.
         search = {**times, "query": settings.query, "project": settings.projects or -1, "sort": "freq"}
         issues = collect(partial(_page, http, issues_path, search), min(limit, _MAX_ISSUES))
-        found: Page[LogRecord] = Page(notices=issues.notices)
-        if issues.more:
-            found.notices.append(f"Only the {len(issues.items)} most frequent issues were read; narrow the query.")
-        for issue in issues.items:
-            path = f"{issues_path}{quote(issue['id'], safe='')}/events/"
-            share = min(_MAX_EVENTS_OF_AN_ISSUE, limit // len(issues.items))
-            events = collect(partial(_page, http, path, {**times, "full": "true"}), share)
-            if events.more:
-                found.notices.append(f"Only the last {share} events and the first of issue {issue['id']} were read.")
-                # The first event tells a new error from an old one.
-                events.items.append(http.get(f"{path}oldest/"))
-            found.notices += events.notices
-            found.items += [_record(event, issue) for event in events.items]
+        share = min(_MAX_EVENTS_OF_AN_ISSUE, limit // max(1, len(issues.items)))
+        found = collect_each(partial(_events, http, issues_path, times, share), issues.items)
+    found.notices += issues.notices
+    if issues.more:
+        found.notices.append(f"Only the {len(issues.items)} most frequent issues were read; narrow the query.")
     found.items.sort(key=lambda record: record.time or period.start)
     for line, record in enumerate(found.items, 1):
         record.line = line
     return found
+
+
+def _events(
+    http: HttpSource, issues_path: str, times: dict[str, str], limit: int, issue: dict[str, Any]
+) -> Page[LogRecord]:
+    with well_formed(http.name):
+        path = f"{issues_path}{quote(issue['id'], safe='')}/events/"
+        events = collect(partial(_page, http, path, {**times, "full": "true"}), limit)
+        if events.more:
+            events.notices.append(f"Only the last {limit} events and the first of issue {issue['id']} were read.")
+            # The first event tells a new error from an old one.
+            events.absorb(lambda: Page([http.get(f"{path}oldest/")]))
+        return Page([_record(event, issue) for event in events.items], None, events.notices)
 
 
 def _page(http: HttpSource, path: str, params: dict[str, Any], cursor: str | None, _: int) -> Page[dict[str, Any]]:
