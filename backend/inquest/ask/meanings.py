@@ -19,8 +19,12 @@ VOLUMES = stems(
     "volume visitors users messages jobs parcels payments bookings produced impressions total arrivals patients "
     "rides customers flights items quantity"
 )
+HEADS = stems("agents nurses doctors staff employees workers drivers couriers beds seats servers")
+"""The same ones are counted again in each row."""
 MONEY = stems("revenue sales amount gmv profit turnover income")
-AMOUNTS = VOLUMES | MONEY | stems("cost spend fee tax discount value hours kwh mwh kg km litres liters bytes gb")
+AMOUNTS = (
+    VOLUMES | MONEY | stems("cost spend fee fare tip tax discount value hours kwh mwh kg km litres liters bytes gb")
+)
 PLANS = stems("forecast projected projection expected planned target budget capacity predicted")
 MISHAPS = stems(
     "breach breached late fail failure error cancel cancelled refund return defect defective reject decline churn "

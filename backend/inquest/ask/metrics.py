@@ -154,7 +154,11 @@ def _from_column(sheet: Sheet, name: str, volume: str | None, playbook: Playbook
     is_amount = is_plural or bool(named & (kinds.AMOUNTS | kinds.BURDENS | kinds.OUTCOMES | kinds.PLANS))
     if not is_typical and (is_amount or not (named & kinds.CONDITIONS or _has_fractions(sheet, column))):
         label = label if is_amount else f"total {label}"
-        return Metric(label, f"sum({column})", higher_is_worse=is_burden, column=name)
+        repeats = named & kinds.HEADS and sheet.days and not sheet.lists_events
+        basis = (
+            f"Counts such as {label} are summed over the rows; ask for the average to get one row's." if repeats else ""
+        )
+        return Metric(label, f"sum({column})", higher_is_worse=is_burden, column=name, basis=basis)
 
     unit = _unit(sheet, name, f"max({column})") if is_share else "number"
     is_plain = not is_share and not named & stems("average mean median per")
@@ -173,7 +177,8 @@ def _from_column(sheet: Sheet, name: str, volume: str | None, playbook: Playbook
 def _closing(sheet: Sheet, column: str) -> str:
     """The sum over the rows of the last moment, as one aggregate, so that it serves any grouping."""
     moment = identifier(sheet.moment or "")
-    moment = f"{sheet.axes['day']} + to_hours({sheet.axes['hour']})" if "hour" in sheet.axes else moment
+    if "hour" in sheet.axes and sheet.axes["hour"] != f"hour({moment})":
+        moment = f"{sheet.axes['day']} + to_hours({sheet.axes['hour']})"
     values, moments = (f"list({each} ORDER BY {moment}) FILTER ({column} IS NOT NULL)" for each in (column, moment))
     return f"list_sum(({values})[list_position({moments}, list_max({moments})):])"
 

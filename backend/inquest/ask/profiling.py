@@ -32,12 +32,18 @@ def profile(database: Database, table: Table) -> Sheet:
         _find_axes(sheet, moments)
     elif undated := [f"column {name}: {why}" for name, why in table.unread.items() if re.search("date|day", why)]:
         raise BadInputError(f"The dates of {table.name} cannot be read ({undated[0]}); mend them and ask again.")
-    keys = ", ".join([*sheet.axes.values(), *map(identifier, sheet.segments)]) or "1"
-    [repeats] = sheet.measure(f"count(DISTINCT ({keys})) < 0.9 * count(*)")
-    sheet.lists_events = bool(sheet.row_id or repeats or not sheet.numbers)
+    sheet.lists_events = bool(sheet.row_id or not sheet.numbers or _has_repeated_keys(sheet))
     _split_readings(sheet)
     _leave_out_subtotals(sheet)
     return sheet
+
+
+def _has_repeated_keys(sheet: Sheet) -> bool:
+    """Totals have one row for each time and place. Times that several rows share may be finer than an hour."""
+    keys = [*sheet.axes.values(), *map(identifier, sheet.segments)]
+    if sheet.moment and sheet.measure(f"2 * count(DISTINCT {identifier(sheet.moment)}) <= count(*)")[0]:
+        keys.append(identifier(sheet.moment))
+    return bool(sheet.measure(f"count(DISTINCT ({', '.join(keys) or 1})) < 0.9 * count(*)")[0])
 
 
 def _classify(sheet: Sheet, name: str, kind: str) -> None:

@@ -28,6 +28,13 @@ Feb 2025,Team,150,20,2
 Mar 2025,Team,170,30,3
 Mar 2025,Solo,30,1,0
 """,
+    "queues": """\
+start,queue,calls_offered,calls_abandoned,avg_answer_secs,agents,payout
+2025-03-18 10:00,Claims,30,1,10,5,1.5
+2025-03-18 10:00,Tech,10,1,50,5,2.5
+2025-03-18 10:30,Claims,20,1,20,5,3.5
+2025-03-18 10:30,Tech,40,1,10,5,4.5
+""",
     "grades": """\
 Date,City,Grade,Sales
 45658,Leeds,A+,1
@@ -76,6 +83,10 @@ def askers(tmp_path_factory):
         ("plans", "What was the churn rate?", "no such rate"),
         ("grades", "Sales in Leeds on 1 January 2025", "sales 3."),
         ("grades", "Sales of grade A", "A+ or A-"),
+        ("queues", "How many calls did Claims get?", "calls offered 50."),
+        ("queues", "How many calls were answered?", "I cannot answer that"),
+        ("queues", "Average answer time", "avg answer secs 16."),
+        ("queues", "How much payout was there?", "total payout 12."),
         ("shifts", "Staffing on 1 February", "staffing 65%."),
         ("shifts", "How many problem hours were there?", "row count 1."),
         ("shifts", "Late trips per trip", "0.083"),

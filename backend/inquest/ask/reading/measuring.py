@@ -80,11 +80,12 @@ def choose_measures(said: Said, focus: Focus, has_limits: bool) -> list[Measure]
 def _without_mere_nouns(said: Said, focus: Focus) -> list[Quantity]:
     """Neither "the rating of urgent tickets" nor "how did tickets do" asks how many tickets there were."""
     rest, found = said.rest, said.quantities
+    others = [each for each in found if each.metric != said.subject.size or each.per]
+    uncountable = [each for each in others if said.sheet.lists_events or each.metric.weight]
+    if said.counts and uncountable and others != found and not rest.has("and"):
+        raise UnanswerableError(f"To count by {uncountable[0].metric.name}, give a limit, such as over 100.")
     if not said.sheet.lists_events:
         return found
-    others = [each for each in found if each.metric != said.subject.size or each.per]
-    if said.counts and others and others != found and not rest.has("and"):
-        raise UnanswerableError(f"To count by {others[0].metric.name}, give a limit, such as over 100.")
     is_open = rest.has(english.HOW_DID_IT_GO) and focus.view == "figures" and not focus.group
     return others if not said.counts and (others or is_open) else found
 

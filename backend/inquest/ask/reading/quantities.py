@@ -71,6 +71,10 @@ def take_quantities(
     if not found and "total" in functions.values() and (total := metric_named(subject, "total")):
         found = [Quantity(total, min(functions), min(functions))]
     found.sort(key=lambda each: each.start)
+    for each in found if rest.has("how much") else []:
+        # A column of whose kind nothing is known is averaged, unless its sum is asked for.
+        is_unknown = each.metric.column and not stems(each.metric.column) & meanings.MEASURABLE
+        each.function = "total" if is_unknown and each.metric.unit == "number" else None
     for position, function in sorted(functions.items()):
         # "Average wait and cost" are two averages, and "cost on average" is one.
         following = [each for each in found if each.start > position] or found[-1:]
@@ -89,8 +93,9 @@ def _take_by_words(rest: Remainder, subject: Subject, start: int, end: int) -> l
     said = {*tokens, *(stems("rate percent") if rest.has(english.SHARE) else [])}
     counts = rest.has(english.HOW_MANY)
 
-    def fit(metric: Metric) -> tuple[bool, int]:
-        return not counts or metric.weight is None, len(_own(metric) & said) - len(_own(metric) - said)
+    def fit(metric: Metric) -> tuple[bool, int, bool]:
+        overlap = len(_own(metric) & said) - len(_own(metric) - said)
+        return not counts or metric.weight is None, overlap, metric == subject.size
 
     def owners(word: str) -> list[Metric]:
         is_plain = word in english.COMMON | NAME_FILLERS | stems("rate percent share ratio time value")
@@ -102,7 +107,8 @@ def _take_by_words(rest: Remainder, subject: Subject, start: int, end: int) -> l
             best = max(map(fit, owners(word)))
             chosen += [Quantity(metric, *tokens[word].span()) for metric in owners(word) if fit(metric) == best]
     for each in chosen:
-        if rest.before(each.start, "how many") and _own(each.metric) - said - meanings.VOLUMES:
+        is_a_stretch = each.metric != subject.size and _own(each.metric) - said - meanings.VOLUMES
+        if is_a_stretch and rest.before(each.start, "how many"):
             raise UnanswerableError(
                 f'The nearest metric is "{each.metric.name}"; if you mean that, ask for it by name.'
             )
