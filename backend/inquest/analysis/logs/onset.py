@@ -14,6 +14,8 @@ _COMPARABLE = 0.25
 _LEAD_SECONDS = 60
 _LEAST_HEARTBEATS = 20
 _LEAST_RESTARTS = 4
+_FATAL = re.compile(r"(?i)out of memory|oom-kill|no space left|segfault|I/O error, dev")
+"""The kernel says these once, and syslog files keep no level."""
 _STARTS = re.compile(r"(?i)\b(?:(?:re)?start(?:ing|ed|up)|booting|listening on)\b")
 
 
@@ -25,6 +27,7 @@ def find_onset(groups: list[Group], traffic: Traffic, whole: Span) -> float | No
         or _start_of(_late_starters(errors, whole, _is_beyond_chance))
         or _start_of(map(_episode_of, warnings))
         or _start_of(_late_starters(errors, whole, _is_crash))
+        or _start_of(_late_starters([g for g in groups if _FATAL.search(g.template.text)], whole, _is_lone))
         or _start_of(_late_starters(errors if len(errors) == 1 else [], whole, _is_lone))
         or _start_of(_restarts(notices))
         or _start_of(_silences(groups, whole))
