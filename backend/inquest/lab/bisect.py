@@ -80,8 +80,9 @@ class Bisector:
         """A fault that was mended and came back has two beginnings, and a search may meet the older one first."""
         repository = self._bench.repository
         files = [f":(literal){path}" for path in repository.commit(culprit).files if can_run(path)][:_MOST_PATHS]
-        options = ("--first-parent", "--ancestry-path", f"-{_LATER_COMMITS_TRIED}", f"{culprit}..{self._deployed}^")
-        later = repository.text("rev-list", *options, "--", *files).split()
+        options = ("--first-parent", "--ancestry-path", f"-{_LATER_COMMITS_TRIED}", f"{culprit}..{self._deployed}")
+        # The newest of them left these files as they are deployed.
+        later = repository.text("rev-list", "--skip=1", *options, "--", *files).split()
         return "passed" in self._bench.each(self._outcome, later)
 
     def _along(self, tip: str) -> Bisection:

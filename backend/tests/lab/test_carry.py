@@ -210,7 +210,7 @@ def test_the_same_mistake_in_a_twin_class_goes_with_the_cure(reversal_of, trees)
     )
     steps = reversal.carried()
     cure = steps[:2]
-    widened = [*cure, *siblings_of(cure, steps, Relevance(trees, reversal.today, (), {}).definition)]
+    widened = [*cure, *siblings_of(cure, steps, Relevance(trees, reversal.today, None, {}).definition)]
     assert apply_steps(trees, reversal.today, widened) == {"a.py": before + "def f():\n    two()\n"}
 
 

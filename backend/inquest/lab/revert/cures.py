@@ -2,16 +2,15 @@
 
 import itertools
 import time
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from operator import attrgetter
 
 from inquest.lab.bench import Bench
 from inquest.lab.revert.completion import Completion
 from inquest.lab.revert.minimise import grouped, reduce, reduce_in_groups
 from inquest.lab.revert.names import defined_names, import_without, is_sound, names_dropped, unused_names
-from inquest.lab.revert.relevance import Relevance
+from inquest.lab.revert.relevance import Levels, Relevance
 from inquest.lab.revert.siblings import siblings_of
 from inquest.lab.revert.steps import Edit, Step, apply_steps
 from inquest.lab.trees import Files
@@ -21,7 +20,6 @@ _SINGLE_STEPS_TRIED = 4
 _FUNCTIONS_TRIED = 12
 _MOST_LINE_COMBINATIONS = 60
 _MOST_ALTERNATIVES = 4
-Levels = Sequence[Callable[[Step], Hashable]]
 
 
 class Cures:
@@ -53,7 +51,7 @@ class Cures:
         """Some of these steps that cure the fault. Small guesses go first, since they leave least to reduce."""
         if len(steps) < 2:
             return list(steps) if self.works(steps) else None
-        relevance, completion = self._relevance, Completion(self._trees, self._today, steps)
+        relevance, completion = self._relevance_of(steps), Completion(self._trees, self._today, steps)
         ranked = relevance.ranked(steps)
         relevant = list(filter(relevance.may_matter, ranked))
         singles, functions = [[step] for step in ranked], grouped(relevant, relevance.function)
@@ -61,11 +59,12 @@ class Cures:
             self._first_that_works(map(completion.of, singles[:_SINGLE_STEPS_TRIED]))
             or self._first_that_works(completion.of(each) for each in functions[:_FUNCTIONS_TRIED] if self.has_time())
             or self._first_that_works(iter([completion.of(relevant), ranked]))
-            or self._in_parts(relevant, self._levels, completion)
+            or self._in_parts(relevant, relevance.levels, completion)
         )
 
     def reduced(self, steps: Sequence[Step], holds: Callable[[list[Step]], bool]) -> list[Step]:
-        return reduce_in_groups(self._relevance.ranked(steps), self._levels, holds, self.has_time)
+        relevance = self._relevance_of(steps)
+        return reduce_in_groups(relevance.ranked(steps), relevance.levels, holds, self.has_time)
 
     def by_lines(self, cure: Sequence[Step]) -> Iterator[list[Step]]:
         """Cures made of some of a cure's lines, for a bug that shares its hunk with a wanted feature."""
@@ -86,8 +85,8 @@ class Cures:
                 yield other
 
     def with_siblings(self, cure: list[Step], steps: Sequence[Step]) -> list[Step]:
-        alike = siblings_of(cure, steps, self._relevance.definition) if len(steps) > len(cure) else []
-        siblings = [step for step in alike if not self._relevance.is_inert(step)]
+        alike = siblings_of(cure, steps, self._untraced.definition)
+        siblings = [step for step in alike if not self._untraced.is_inert(step)]
         return [*cure, *siblings] if siblings and self.works([*cure, *siblings]) else cure
 
     def tidied(self, cure: list[Step], steps: Sequence[Step]) -> list[Step]:
@@ -140,20 +139,23 @@ class Cures:
                 return cure
         return None
 
-    @property
-    def _levels(self) -> Levels:
-        return attrgetter("path"), self._relevance.definition, self._relevance.function
-
     def _first_that_works(self, candidates: Iterator[list[Step]]) -> list[Step] | None:
         while batch := list(itertools.islice(candidates, self._bench.settings.parallel)):
             if cured := list(itertools.compress(batch, self._bench.each(self.works, batch))):
                 return cured[0]
         return None
 
+    def _relevance_of(self, steps: Sequence[Step]) -> Relevance:
+        """A traced run pays only when there are too many steps to try each."""
+        return self._traced if len(steps) > _SINGLE_STEPS_TRIED else self._untraced
+
     @cached_property
-    def _relevance(self) -> Relevance:
-        frames = self._trial.error.frames if self._trial.error else ()
-        return Relevance(self._trees, self._today, frames, self._trial.lines_run(self._today))
+    def _traced(self) -> Relevance:
+        return Relevance(self._trees, self._today, self._trial.error, self._trial.lines_run(self._today))
+
+    @cached_property
+    def _untraced(self) -> Relevance:
+        return Relevance(self._trees, self._today, self._trial.error, {})
 
 
 def _overlaps(step: Step, steps: Sequence[Step]) -> bool:

@@ -3,17 +3,19 @@
 import ast
 import re
 import textwrap
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from enum import IntEnum
 from functools import cache, lru_cache
+from operator import attrgetter
 
-from inquest.lab.results import Frame, LinesRun
+from inquest.lab.results import Error, Frame, LinesRun
 from inquest.lab.revert.names import Function, first_line, names_dropped, parsed
 from inquest.lab.revert.steps import Edit, Pin, Step, WholeFile
 from inquest.lab.trees import Trees, split_lines
 
 _ASSIGNED = re.compile(r"(\w+)(?:: [^=\n]+)? = ")
 _ALIASED = re.compile(r" = (\w+)\s*$", re.MULTILINE)
+Levels = Sequence[Callable[[Step], Hashable]]
 
 
 class _Reach(IntEnum):
@@ -24,11 +26,11 @@ class _Reach(IntEnum):
 
 
 class Relevance:
-    def __init__(self, trees: Trees, today: str, frames: Sequence[Frame], ran: LinesRun) -> None:
+    def __init__(self, trees: Trees, today: str, error: Error | None, ran: LinesRun) -> None:
         """`ran` is empty if nothing could be traced."""
         self._lines = cache(lambda path: split_lines(trees.read(today, path) or ""))
         self._module = cache(lambda path: parsed("".join(self._lines(path))) if path.endswith(".py") else None)
-        self._frames = list(reversed(frames))
+        self._frames = list(reversed(error.frames if error else ()))
         self._ran = ran
         run = sorted(
             (when, line) for path in ran for n, when in ran[path].items() for line in self._lines(path)[n - 1 : n]
@@ -61,6 +63,11 @@ class Relevance:
         edited = [*lines[span.start : step.start], *step.new, *lines[step.start + len(step.old) : span.stop]]
         behaviour = _behaviour("".join(lines[span.start : span.stop]))
         return behaviour is not None and behaviour == _behaviour("".join(edited))
+
+    @property
+    def levels(self) -> Levels:
+        """Ways to group steps, the coarsest first."""
+        return attrgetter("path"), self.definition, self.function
 
     def function(self, step: Step) -> Hashable:
         """The function, method or other statement that a step changes, or else the step itself."""

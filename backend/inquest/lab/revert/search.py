@@ -13,6 +13,8 @@ from inquest.lab.revert.migrations import forward_migration, is_migration
 from inquest.lab.revert.steps import Pin, Step, WholeFile
 from inquest.lab.suite import MOST_TESTS_RERUN, Suite
 
+_MOST_STEPS_ADDED = 40
+
 
 class RevertSearch:
     def __init__(self, bench: Bench, reversal: Reversal, cures: Cures, prover: Prover, suite: Suite | None) -> None:
@@ -64,7 +66,8 @@ class RevertSearch:
             return cures.works([*cure, *more]) and not suite.still_broken(cures.tree([*cure, *more]), avoidable)
 
         cures.restart_clock()
-        rival = self._prove([*cure, *cures.reduced(rest, mends)], steps).patch
+        more = cures.reduced(rest, mends)
+        rival = self._prove([*cure, *more], steps).patch if len(more) <= _MOST_STEPS_ADDED else None
         return rival if rival and len(rival.breaks) < len(patch.breaks) else patch
 
     def _first_cure(self) -> tuple[list[Step], list[Step]] | None:
