@@ -107,8 +107,8 @@ def _users_script(run: Run) -> tuple[Reproduction, TestRun] | None:
         raise SourceError(f"Cannot read {script} ({error.strerror}); check --repro.") from error
     reproduction = Reproduction(origin="user", filename=script.name, source=source)
     result = _attempt(run, "script", reproduction)
-    if error := _reported_start_up_error(run, result):
-        reproduction.expected_error = error
+    if reported := _reported_start_up_error(run, result):
+        reproduction.expected_error = reported
         result = _attempt(run, "script:start-up", reproduction)
     run.case.lab.script_unanswered = result.outcome == "untestable"
     if result.outcome == "failed":
