@@ -82,6 +82,8 @@ def _handover(case: CaseFile) -> list[str]:
         for suspect in case.survey.suspects[:2]
         if suspect.commit and (has_failure or suspect.score >= 0.25)
     ]
+    if case.lab.script_unanswered:
+        return ["Get the --repro script to run to a result, as the gaps explain, and investigate again.", *steps]
     steps += case.lab.advice
     if case.revision and not case.lab.advice:
         steps.append("Pass --repro a script that fails while the fault is there, so that it can be bisected.")
