@@ -10,7 +10,7 @@ from inquest.analysis.logs.episodes import SIGNIFICANT, Span, find_episode
 
 _LEAST_EVENTS = 3
 _LEAST_BREAK_SECONDS = 300
-_PAUSES_IN_A_BREAK = 8
+_CHANCE = 0.02
 _MOST_SHARE = 0.8
 _MOST_RISE = 200
 """A far higher rate at the peak must not make the lighter start and end of a spell pass for the baseline."""
@@ -29,7 +29,7 @@ def find_spells(times: Times, span: Span) -> list[Spell]:
     if episode is None:
         # Too few to have a rate, or with no quiet before them: then they must be too close together for chance.
         share = (times[-1] - times[0]) / (span.end - span.start)
-        is_confined = share < _MOST_SHARE and len(times) * share ** (len(times) - 1) < 0.02
+        is_confined = share < _MOST_SHARE and len(times) * share ** (len(times) - 1) < _CHANCE
         return _between_breaks(times, usual_pause(times)) if is_confined else []
     before = int(np.searchsorted(times, episode.start))
     inside = times[before : np.searchsorted(times, episode.end, "right")]
@@ -48,7 +48,9 @@ def usual_pause(times: Times) -> float:
 
 
 def _between_breaks(times: Times, pause: float) -> list[Spell]:
-    breaks = np.flatnonzero(np.diff(times) > max(_LEAST_BREAK_SECONDS, _PAUSES_IN_A_BREAK * pause)) + 1
+    # Of random pauses, a quarter outlast the usual one, a sixteenth twice that, and so on.
+    longest_by_chance = math.log(len(times) / _CHANCE, 4) * pause
+    breaks = np.flatnonzero(np.diff(times) > max(_LEAST_BREAK_SECONDS, longest_by_chance)) + 1
     return [Spell(float(part[0]), float(part[-1])) for part in np.split(times, breaks) if len(part) >= _LEAST_EVENTS]
 
 

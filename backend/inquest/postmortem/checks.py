@@ -72,8 +72,8 @@ def _evidence_supports(story: Story) -> _Verdict:
         return _Verdict(None, _NO_FAILURES)
     if testimony.bearing == "suggests":
         # With no rival cause, new failures right after a release are evidence. Beside one, they are coincidence.
-        but = " That fits the reported cause, and does not prove it."
-        return _Verdict(not story.has_rival, testimony.reason + but, (*testimony.evidence,))
+        but = "Nothing else ties it to them." if story.has_rival else "That fits the account, and does not prove it."
+        return _Verdict(not story.has_rival, f"{testimony.reason} {but}", (*testimony.evidence,))
     return _Verdict(False, testimony.reason, (*testimony.evidence,))
 
 
@@ -133,7 +133,9 @@ def _fix_at(fix: float, observed: Observed, tolerance: float) -> _Verdict:
         )
     quiet = between(spell.end, course.span.end)
     timing = f"ended at {ended}, after {when}"
-    if spell.end // 60 <= fix // 60:
+    if spell.end // 60 == fix // 60:
+        timing = f"ended with {when}"
+    elif spell.end < fix:
         timing = f"lasted until {when} (the last is at {ended})"
     return _Verdict(True, f"The failures {timing}, and stayed away for the remaining {quiet} of logs.", evidence)
 

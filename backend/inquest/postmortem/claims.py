@@ -38,6 +38,11 @@ CONCEPTS = {
         r"\bind(?:ex|exes|ices)\b(?!\w| ?error| out)|slow quer|(?:table|seq\w*|full) scan|\bN\+1\b",
         r"slow quer|statement timeout|seq\w* scan|query (?:took|timed)|(?<![a-z])index(?![a-z])",
     ),
+    "schema": Concept(
+        r"(?:missing|without|forgot\w*|skipp\w+|unapplied).{0,30}(?:migrat|column)"
+        r"|migration.{0,20}(?:not|never|n['’]t) ",
+        r"does(?: not|n['’]t) exist|no such (?:column|table)|unknown column|undefined ?(?:column|table)",
+    ),
     "cpu": Concept(r"\bcpus?\b", r"\bcpu\b"),
     "certificate": Concept(r"\bcert(?:ificate)?s?\b|\btls\b|\bssl\b", r"certificate|x509|CERT_|handshake"),
     "credentials": Concept(
@@ -54,7 +59,8 @@ CONCEPTS = {
         r"is flooding|traffic (?:rose|from)|guessing passwords|failed password|invalid (?:user|password|credentials)",
     ),
     "dependency": Concept(
-        r"upstream|downstream|provider|vendor|third.party|partner|dependency|gateway|outage|\bdown\b|unreachable"
+        r"upstream|downstream|provider|vendor|third.party|partner|dependency|gateway|outage|(?<!ed )\bdown\b"
+        r"|unreachable|(?:not|n['’]t|unable to|failed to) (?:reach|connect)"
         r"|unavailable|offline|tim(?:ed|ing) out|timeouts?|refus\w+|fail(?:ed)?[ -]?over"
         r"|network|crashed|died|not (?:respond|answer)|unresponsive|stopped (?:respond|answer|accept)|went away",
         r"refused|unreachable|timed? ?out|ETIMEDOUT|deadline|connection reset|unavailable|bad gateway|\b50[234]\b"
@@ -66,7 +72,7 @@ CONCEPTS = {
     "change": Concept(r"\bcommit|\bchange|\bbug|regression|config|migration|\bflag\b|\bPR\b|\bmerge|refactor|typo"),
 }
 _NO_MECHANISMS = {"release", "change", "dependency"}
-_EVERYDAY = {"cpu", "dns", "queries", "credentials", "throttling"}
+_EVERYDAY = {"cpu", "dns", "queries", "schema", "credentials", "throttling"}
 """Healthy records speak of these too."""
 _COMPONENTS = {
     "database": r"database|\bdb\b|postgres|psycopg|\bpg\b|mysql|maria|mongo|sqlite|sqlalchemy|\brds\b|queuepool|:5432",
@@ -80,6 +86,7 @@ _COMPONENTS = {
     "edge": r"\bcdn\b|cloudflare|fastly|load.?balancer|\b[ae]lb\b",
     "identity": r"\bauth|\bsso\b|ldap|okta|oidc|identity",
 }
+_ANY_COMPONENT = re.compile(rf"\w*(?:{'|'.join(_COMPONENTS.values())})\w*", re.IGNORECASE)
 _RELEASE = re.compile(
     r"(?<![\w.:/])(?:v?\d+\.\d+(?:\.\d+)?(?:-[a-z]\w*)?|(?=\d*[a-f])(?=[a-f]*\d)[0-9a-f]{7,40})"
     r"(?![\w%]|\.\d| ?(?:[ap]m|UTC|[GMT]i?B|s|sec\w*|hours?|min\w*)\b)",
@@ -139,10 +146,18 @@ class Claim:
         """How much of the claim the text shows: 0 for nothing, or for another thing of the same kind."""
         if self.names_another_than(text) or not all(self.shows(name, text) for name in self.mechanisms):
             return 0
-        words = len(self.words & stems(text))
-        named = bool(_components(self.text) or _proper_names(self.text))
+        shared, details = self.words & stems(text), stems(_ANY_COMPONENT.sub("", self.text)) & self.words
+        words, named = len(shared), bool(_components(self.text) or _proper_names(self.text))
+        if details and not (details & shared or self.mechanisms or "dependency" in self.concepts):
+            # The same system, but nothing of what is said about it.
+            return 0
         score = 2 * len(self.mechanisms) + named + (words if named or words * 3 >= len(self.words) else 0)
         return score + 0.5 * ("dependency" in self.concepts and self.shows("dependency", text))
+
+    def is_unlike(self, error: str) -> bool:
+        """Whether it names one mechanism, and the error is the plain sign of another."""
+        shown = {name for name in CONCEPTS.keys() - _NO_MECHANISMS - {"cpu", "queries"} if self.shows(name, error)}
+        return bool(self.mechanisms and shown and not self.mechanisms & shown)
 
     def names_party_in(self, text: str) -> bool:
         """Whether it names a host, or a kind of system, that the text names too."""

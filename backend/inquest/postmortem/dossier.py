@@ -7,6 +7,7 @@ from inquest.analysis.logs.summary import render_record
 from inquest.domain.evidence import Evidence, Receipt
 from inquest.domain.logs import LogRecord
 from inquest.domain.masking import mask
+from inquest.domain.postmortem import Statement
 from inquest.domain.report import Report
 from inquest.tools.live import live_logs
 from inquest.tools.workspace import Workspace
@@ -25,6 +26,12 @@ class Dossier:
         """Cite what the investigation found."""
         known = {item.id: item for item in among or self._report.evidence}
         return list(dict.fromkeys(self._add(known[name]) for name in ids if name in known))
+
+    def experiment(self, tool: str, claim: str) -> list[Statement]:
+        """What the lab's last experiment of this kind showed, if there was one."""
+        receipts = [r for r in self._report.receipts if r.tool == tool and r.summary in r.output]
+        cited = [Evidence(id="", claim=claim, quote=r.summary, receipt=r.id, how_to_see=r.how_to_see) for r in receipts]
+        return [Statement(text=item.quote, evidence=[self._add(item)]) for item in cited[-1:]]
 
     def record(self, record: LogRecord, claim: str) -> str:
         """Cite one record as it was logged."""

@@ -68,7 +68,7 @@ def independent_finding(
     finding = _investigated(workspace, report, dossier)
     if observed is None:
         return finding
-    if finding and finding.is_conclusive and not finding.commit:
+    if finding and finding.is_conclusive:
         finding.text += f"\n{observed.first_record.raw[:4000]}"
     if finding and finding.commit and (running := release_at(observed.landmarks, observed.course.start)):
         finding.releases += running.names

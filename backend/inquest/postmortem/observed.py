@@ -72,7 +72,7 @@ class Observed:
     def impact(self) -> list[Statement]:
         course = self.course
         signals = sorted(course.signals, key=lambda signal: -len(signal.during(course.start, course.end)))
-        requests = self._failed_requests()
+        requests = self.failed_requests()
         told = [signal for signal in signals if not requests or not self._is_access_line(signal)]
         return requests + [self._signal_in_words(signal) for signal in told[:_SIGNALS_TOLD]]
 
@@ -91,7 +91,7 @@ class Observed:
             text=f"{text}, {baseline}." if self.course.is_start_seen else f"{text}.", evidence=[self.tally(signal)]
         )
 
-    def _failed_requests(self) -> list[Statement]:
+    def failed_requests(self) -> list[Statement]:
         columns, course = self.history.index.columns, self.course
         times = columns.times[columns.requests["row"]]
         during = columns.requests[np.any([(times >= start) & (times <= end) for start, end in course.spells], axis=0)]

@@ -46,10 +46,10 @@ class Sections:
             if story.observed
             else self._reported("The trouble", story.account.symptom or story.account.text)
         ]
+        cause = [story.finding.gist] if story.finding and story.finding.is_conclusive else []
         if story.observed:
-            told += story.observed.impact()[:1]
-        if story.finding and story.finding.is_conclusive:
-            told.append(story.finding.gist)
+            told += (story.observed.failed_requests() if cause else story.observed.impact())[:1]
+        told += cause
         if story.claim and not story.agrees:
             told += self._doubted_cause()
         if story.account.fix:
@@ -83,13 +83,15 @@ class Sections:
     def cause(self) -> list[Statement]:
         story = self.story
         told = [*story.finding.precursors, *story.finding.statements] if story.finding else []
+        if story.report.bisection and story.report.bisection.culprit:
+            told += story.dossier.experiment("bisect", "Bisection in the sandbox.")
         if story.claim:
             told.append(Statement(text=f"The reported cause is {story.claim_in_words}.", reported=True))
         if story.finding and story.agrees:
             return [
                 *told,
                 Statement(
-                    text="What was found without knowing that agrees with it.",
+                    text="The investigation, which was not told that, agrees.",
                     evidence=story.finding.gist.evidence,
                 ),
             ]
@@ -100,6 +102,11 @@ class Sections:
         told = [self._reported("The fix", story.account.fix), *self._reason("fix_worked")] if story.account.fix else []
         if (observed := story.observed) and not self.checks["fix_worked"].evidence:
             told.append(self._ending(observed))
+        if story.report.fix and not story.report.already_fixed_at:
+            for proof in story.dossier.experiment("prove", "The patch, tried in the sandbox."):
+                told.append(
+                    proof.model_copy(update={"text": f"The investigation holds a patch for the code. {proof.text}"})
+                )
         if fixed_at := story.report.already_fixed_at:
             cited = [item.id for item in story.report.evidence if fixed_at[:8] in item.quote]
             text = f"The reproduction passes on the main branch, at {fixed_at[:8]}."

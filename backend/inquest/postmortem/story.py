@@ -36,7 +36,7 @@ class Story:
             # A release that is shipped as the fix is not the one to blame.
             is_forward = text == self.account.fix and not _WITHDRAWS.search(text)
             claim = Claim(re.sub(r"\bv?\d+\.\d+\.\d+\b", "", text) if is_forward else text)
-            is_telling = claim.concepts if text == self.account.fix else claim.mechanisms
+            is_telling = claim.concepts if text == self.account.fix else claim.mechanisms or claim.releases
             if text and (text == self.account.cause or is_telling):
                 return claim
         return None
@@ -71,7 +71,7 @@ class Story:
         claim, finding = self.claim, self.finding
         if claim is None or finding is None or self.agrees or self.explains_dependency:
             return False
-        if not finding.is_conclusive:
+        if not finding.is_conclusive and not claim.is_unlike(finding.text):
             return bool(self.testimony and self.testimony.bearing == "contradicts")
         blames_a_change = claim.concepts & {"release", "change"} and not claim.mechanisms
         is_deeper = blames_a_change and finding.kind in ("other", "resource") and not finding.releases

@@ -49,7 +49,9 @@ class Writer:
     def draft(self, text: str, since: datetime | None = None, until: datetime | None = None) -> Draft:
         """`since` and `until` stand for the reported start and end."""
         report = self.report
-        with Workspace(self.config, self.project, self.incident, report.window, report.revision) as workspace:
+        # The investigation stopped at the last failure; the checks need what came after it.
+        window = report.window.model_copy(update={"until": self.incident.until})
+        with Workspace(self.config, self.project, self.incident, window, report.revision) as workspace:
             account, dossier = self._read(text), Dossier(workspace, report)
             observed = self._observe(workspace, account, since, dossier)
             times = self._times(account, at(observed.course.start) + _SAME_DAY if observed else self._end_of_data())

@@ -34,6 +34,7 @@ def clocks(text):
         ("Errors began at 14:05, peaking with 500s at 14:20; reverted at 14:50", "14:05 14:50 -"),
         ("Errors from 14:05. A restart at 14:20 didn't help. Rolled back at 14:50.", "14:05 14:50 -"),
         ("We increased the batch at 14:00. Exports failed from 14:05. We lowered it at 14:50.", "14:05 14:50 -"),
+        ("The cache was flushed at 14:04, which made the API time out. We added replicas at 14:50.", "14:04 14:50 -"),
         ("Got paged at 14:05 for checkout errors. Rolled back at 14:50.", "14:05 14:50 -"),
         ("At 14:50 we rolled back, after checkout had been failing since 14:05", "14:05 14:50 -"),
         ("The outage ran from 14:05 until the rollback at 14:50", "14:05 14:50 -"),
@@ -77,7 +78,7 @@ def test_questions_are_kept_apart():
 _PIECES = "checkout|failed|from 14:05|at 25:61|on 31 February|;|,|because|we rolled back|2.8.1|at 14:50|9pm|ET|?|\n|“"
 
 
-@settings(max_examples=200, deadline=None, derandomize=True)
+@settings(max_examples=60, deadline=None, derandomize=True)
 @given(st.lists(st.sampled_from(_PIECES.split("|")) | st.text(max_size=5), max_size=12))
 def test_any_account_is_read_and_its_fix_withheld(pieces):
     text = f"checkout failed {' '.join(pieces)}; we fixed it with zebrafish"

@@ -32,10 +32,11 @@ def section(written, heading):
     [
         "proxy-true-account-1",
         "slow-true-account-1",
+        "schema-true-account-3",
         "pool-wrong-start-1",
         "upstream-wrong-cause-1",
         "setting-late-fix-1",
-        "disk-relapse-1",
+        "tiny-relapse-1",
         "certificate-all-day-error-1",
     ],
 )

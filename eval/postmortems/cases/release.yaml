@@ -35,6 +35,9 @@ commits:
 
         def test_a_discount_is_taken_off():
             assert total({"prices": [5], "discount": 1, "promotion": {"discount": 1}}) == 4
+
+        def test_an_empty_cart_is_free():
+            assert total({"prices": [], "promotion": {"discount": 0}}) == 0
   - time: "11:10"
     subject: Read discounts from the promotion
     files:

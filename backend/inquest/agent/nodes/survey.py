@@ -16,6 +16,7 @@ from inquest.domain.incident import Coverage, Window
 from inquest.domain.logs import LogSurvey
 from inquest.domain.report import RelatedIncident
 from inquest.domain.telemetry import TelemetrySurvey
+from inquest.tools.course import measured_end
 from inquest.tools.registry import Answer
 from inquest.tools.timing import described_start
 
@@ -94,7 +95,8 @@ def _set_window(run: Run, since: datetime | None, basis: str) -> None:
     """The first start time that is known holds."""
     if run.case.window.since is None:
         known = {"since": since, "basis": basis} if since else {}
-        run.case.window = run.workspace.window = Window.model_validate({"until": run.case.incident.until, **known})
+        until = run.case.incident.until or measured_end(run.workspace, since)
+        run.case.window = run.workspace.window = Window.model_validate({"until": until, **known})
 
 
 def _close_lead(run: Run) -> None:

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Callable
-from functools import lru_cache
+from functools import cache
 from zoneinfo import available_timezones
 
 from inquest.sources.times import MONTH, ZONE_HOURS
 
+_known_zones = cache(available_timezones)
 _REGIONS = {"ET": "New York", "CT": "Chicago", "MT": "Denver", "PT": "Los Angeles", "IST": "Kolkata", "UK": "London"}
 _ZONE = rf"(?:UTC|GMT)?[+-]\d\d:?\d\d|(?:UTC|GMT)[+-]\d\d?|(?:{'|'.join(ZONE_HOURS)})\b|(?-i:[A-Z][a-z]+/[A-Z]\w+)"
 CLOCK = re.compile(
@@ -70,7 +71,6 @@ def minutes_on_the_dial(text: str) -> int | None:
     return int(hour) % 12 * 60 + int(rest[:2] or 0)
 
 
-@lru_cache(maxsize=64)
 def _zone_of(city: str) -> str:
     ending = f"/{city.title().replace(' ', '_')}"
-    return min((zone for zone in available_timezones() if zone.endswith(ending)), default="")
+    return min((zone for zone in _known_zones() if zone.endswith(ending)), default="")

@@ -25,6 +25,7 @@ _NO_NAMES = re.compile(
     r"|from|at|on|in|utc|[ap]m|today|yesterday|everything|things|there|getting|seeing|intermittent|elevated|high|server"
     r"|internal|went|started|began|threw|returned|requests?)"
 )
+_DANGLING = re.compile(r"(?i)^(?:(?:it|this|that) (?:was|is)|right)$| (?:that|which|right|shortly|just|soon)$")
 _UNDOES = re.compile(r"(?i)\bback\b|revert|restart|reboot|\bfix")
 _DIAL, _LEAD_UP = 12 * 60, 3 * 60
 
@@ -58,7 +59,7 @@ def read_account(text: str) -> Account:
     _find_cause_among_symptoms(clauses)
 
     def said(role: Role) -> str:
-        return "; ".join(clause.text for clause in clauses if clause.role == role)
+        return "; ".join(filter(None, (_DANGLING.sub("", clause.text) for clause in clauses if clause.role == role)))
 
     return Account(
         text=text,
@@ -73,24 +74,24 @@ def read_account(text: str) -> Account:
 
 def _sort_by_time(clauses: list[Clause]) -> None:
     """No list of verbs is complete. What was done during the trouble is its fix, and what before it, its cause."""
-    times = [minutes_on_the_dial(clause.text) for clause in clauses]
-    timed = [(position, time) for position, time in enumerate(times) if time is not None]
-    opening = next(
-        ((at, time) for role in ("symptom", "cause") for at, time in timed if clauses[at].role == role), None
-    )
+    times = {at: time for at, clause in enumerate(clauses) if (time := minutes_on_the_dial(clause.text)) is not None}
+    opening = next((at for role in ("symptom", "cause") for at in times if clauses[at].role == role), None)
     if opening is None:
+        # As in "the cache was flushed at 14:04, which slowed the API; we added replicas at 14:50".
+        acts = [at for at in times if clauses[at].role == "fix"]
+        if len(acts) > 1 and any(clause.role == "symptom" for clause in clauses[acts[0] : acts[-1]]):
+            clauses[acts[0]] = Clause(clauses[acts[0]].text, "cause")
         return
-    is_later = {position: 0 < (time - opening[1]) % _DIAL < _DIAL - _LEAD_UP for position, time in timed}
-    fixes = [position for position, clause in enumerate(clauses) if clause.role == "fix"]
-    for position in fixes:
-        clause, is_first_of_two = clauses[position], position < fixes[-1] and fixes[-1] in is_later
-        came_before = position < opening[0] or (is_first_of_two and not _UNDOES.search(clause.text))
-        if not clause.is_sure and came_before and not is_later.get(position, not is_first_of_two):
-            clauses[position] = Clause(clause.text, "cause")
-    if not any(clauses[position].role == "fix" and is_later[position] for position in is_later):
-        guessed = [at for at in is_later if is_later[at] and at > opening[0] and _may_be_remedy(clauses[at])]
-        for position in guessed[-1:]:
-            clauses[position] = Clause(clauses[position].text, "fix")
+    later = [at for at, time in times.items() if 0 < (time - times[opening]) % _DIAL < _DIAL - _LEAD_UP]
+    fixes = [at for at, clause in enumerate(clauses) if clause.role == "fix"]
+    for at in fixes:
+        is_superseded = at < fixes[-1] and fixes[-1] in later and not _UNDOES.search(clauses[at].text)
+        is_earlier = at in times and at not in later and at < opening
+        if not clauses[at].is_sure and (is_earlier or (is_superseded and at not in later)):
+            clauses[at] = Clause(clauses[at].text, "cause")
+    if not set(fixes) & set(later):
+        for at in [at for at in later if at > opening and _may_be_remedy(clauses[at])][-1:]:
+            clauses[at] = Clause(clauses[at].text, "fix")
 
 
 def _may_be_remedy(clause: Clause) -> bool:

@@ -53,7 +53,7 @@ def _confirm_in_memory(context: Context, user: User, postmortem_id: str, body: s
 
 def _section(body: str, heading: str) -> str | None:
     found = re.search(rf"(?ims)^#+ (?:root )?(?:{heading})\b[^\n]*\n(.*?)(?=^#|\Z)", body)
-    text = re.sub(r" \[E\d+(?:, E\d+)*\]|\\(?=\W|_)", "", found[1]).strip() if found else ""
+    text = re.sub(r" \[E\d+(?:, E\d+)*\]|\\(?=\W|_)|(?m:^- )", "", found[1]).strip() if found else ""
     return text[:_MAX_REMEMBERED] if text not in ("", "We don't know.") else None
 
 

@@ -38,8 +38,8 @@ export function Checks({ postmortem: { level, checks } }: { postmortem: Schemas[
           );
         })}
       </ul>
-      {doubts.map(({ name, reason }) => (
-        <p key={name} className="muted">
+      {[...new Set(doubts.map(({ reason }) => reason))].map((reason) => (
+        <p key={reason} className="muted">
           {reason}
         </p>
       ))}

@@ -6,6 +6,7 @@ import { Page } from "../../components/Page";
 import { Empty, Loaded } from "../../components/States";
 import { moment } from "../../lib/format";
 import { LevelBadge, ReviewBadge } from "./Badges";
+import "./postmortems.css";
 
 const PAGE_SIZE = 50;
 
@@ -13,7 +14,7 @@ const COLUMNS: Column<Schemas["PostmortemSummary"]>[] = [
   {
     title: "Postmortem",
     cell: ({ id, name, title }) => (
-      <Link className="wrap" href={`/postmortems/${id}`}>
+      <Link className="postmortem-link quiet-link wrap" href={`/postmortems/${id}`}>
         {name ? `${name}: ${title}` : title}
       </Link>
     ),
