@@ -37,8 +37,9 @@ class Observed:
     def first_record(self) -> LogRecord:
         """The first of the most telling kind of failure: an access line says less than the error behind it."""
         course = self.course
-        signal = next((signal for signal in course.signals if not self._is_access_line(signal)), course.main)
-        return self.history.index.record(int(signal.during(course.start, course.end)[0]))
+        errors = [signal for signal in course.signals if not self._is_access_line(signal)] or [course.main]
+        firsts = [self.history.index.record(int(signal.during(course.start, course.end)[0])) for signal in errors]
+        return next((record for record in firsts if record.stack), firsts[0])
 
     def clock(self, seconds: float) -> str:
         return clock(seconds, self.course.start)
@@ -113,5 +114,6 @@ class Observed:
 
 
 def headline_of(record: LogRecord) -> str:
-    text = f"{record.stack.error_type}: {record.stack.message}" if record.stack else record.message
+    stack = record.stack
+    text = f"{stack.error_type}: {stack.message}" if stack and stack.message else record.message
     return text.strip().partition("\n")[0]
