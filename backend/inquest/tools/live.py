@@ -36,10 +36,6 @@ def has_live_traces(workspace: Workspace) -> bool:
     return workspace.project.sources.jaeger is not None
 
 
-def has_live_topology(workspace: Workspace) -> bool:
-    return bool(topology_readers(workspace.project.sources, live_period(workspace)))
-
-
 @once_per_run
 def live_logs(workspace: Workspace) -> Readings[LogRecord]:
     return _read_all(_log_readers(workspace))

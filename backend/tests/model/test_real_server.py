@@ -18,7 +18,7 @@ def llama_server():
     port = free_port()
     command = [require_program("llama-server"), "-m", GGUF, "--port", str(port), "-c", "8192", "-np", "1"]
     # A tiny model otherwise repeats one phrase until the window is full, which takes minutes a call.
-    command += ["--repeat-penalty", "1.3", "--predict", "600"]
+    command += ["--repeat-penalty", "1.3"]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
 
         def is_ready():

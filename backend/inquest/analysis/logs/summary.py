@@ -4,6 +4,7 @@ from pathlib import PurePath
 
 from inquest.domain.logs import Concentration, LogPattern, LogRecord, LogSurvey, Precursor, Release, TrafficShift
 from inquest.domain.masking import mask
+from inquest.domain.text import clipped
 from inquest.sources.times import format_time
 
 _MAX_TEXT = 220
@@ -57,7 +58,7 @@ def render_record(record: LogRecord) -> str:
 
 def _short(text: str) -> str:
     line = " ".join(mask(text[: 10 * _MAX_TEXT]).split())
-    return line if len(line) <= _MAX_TEXT else f"{line[:_MAX_TEXT]}…"
+    return clipped(line, _MAX_TEXT)
 
 
 def _pattern_line(pattern: LogPattern, has_baseline: bool) -> str:

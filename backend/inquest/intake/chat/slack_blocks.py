@@ -5,6 +5,7 @@ import shlex
 from typing import Any
 
 from inquest.domain.actions import Offer
+from inquest.domain.text import clipped
 from inquest.intake.chat.platform import Reply
 from inquest.reports.markup import printable
 
@@ -45,7 +46,7 @@ def _section(text: str) -> dict[str, Any]:
 
 def _text(text: str) -> dict[str, Any]:
     escaped = _escaped(text)
-    shown = escaped if len(escaped) <= _MAX_SECTION else f"{escaped[: _MAX_SECTION - 1]}…"
+    shown = clipped(escaped, _MAX_SECTION)
     return {"type": "plain_text", "text": shown, "emoji": False}
 
 
