@@ -1,0 +1,39 @@
+"""Times, lengths and counts as the document writes them. All are in UTC."""
+
+from collections.abc import Iterable
+from datetime import UTC, datetime
+
+
+def at(seconds: float) -> datetime:
+    return datetime.fromtimestamp(seconds, UTC)
+
+
+def clock(seconds: float, beside: float | None = None) -> str:
+    """With its day, unless that is the day of `beside`."""
+    moment = at(seconds)
+    day = "" if beside and at(beside).date() == moment.date() else f" on {moment.day} {moment:%B %Y}"
+    return f"{moment:%H:%M} UTC{day}"
+
+
+def between(earlier: float, later: float) -> str:
+    return in_all([(earlier, later)])
+
+
+def in_all(periods: Iterable[tuple[float, float]]) -> str:
+    """Counted between the minutes that are shown, so that a reader's own subtraction agrees."""
+    hours, minutes = divmod(sum(abs(int(end // 60) - int(start // 60)) for start, end in periods), 60)
+    parts = [counted(count, unit) for count, unit in ((hours, "hour"), (minutes, "minute")) if count]
+    return " ".join(parts) or "under a minute"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def shortened(text: str, length: int = 160) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= length else f"{line[: length - 1].rstrip()}…"
+
+
+def quoted(text: str) -> str:
+    return f"“{shortened(text, 240).removesuffix('.')}”"
