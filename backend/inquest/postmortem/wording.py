@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from datetime import UTC, datetime
 
+from inquest.domain.text import clipped
+
 
 def at(seconds: float) -> datetime:
     return datetime.fromtimestamp(seconds, UTC)
@@ -32,7 +34,7 @@ def counted(count: int, noun: str) -> str:
 
 def shortened(text: str, length: int = 160) -> str:
     line = " ".join(text.split())
-    return line if len(line) <= length else f"{line[: length - 1].rstrip()}…"
+    return clipped(line, length)
 
 
 def quoted(text: str) -> str:

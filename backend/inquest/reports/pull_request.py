@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from inquest.domain.lab import Patch
 from inquest.domain.report import Report
+from inquest.domain.text import clipped
 from inquest.reports.markup import block, code, plain, printable
 from inquest.reports.wording import proof_in_words
 
@@ -33,7 +34,7 @@ def pull_request_title(report: Report, patch: Patch) -> str:
     if len(title) > _TITLE_CHARACTERS and subjects:
         # The start of a long description seldom says what is wrong.
         title = f"{_TITLES[patch.kind]}: regression from “{printable(subjects[0])}”"
-    return _defused(_cut(title, _TITLE_CHARACTERS))
+    return _defused(clipped(title, _TITLE_CHARACTERS))
 
 
 def pull_request_body(report: Report, patch: Patch, link: str | None = None) -> str:
@@ -70,20 +71,16 @@ def _evidence(report: Report) -> Iterator[str]:
     # The proof on the deployed revision gives way to the one above, whose base may have more tests.
     proofs = [proof_in_words(patch) for patch in (report.fix, report.rollback, report.partly_verified) if patch]
     for item in [item for item in report.evidence if item.id in cited and item.quote not in proofs][:_MOST_LISTED]:
-        yield f"**{item.id}** {_prose(item.claim, _NAME_CHARACTERS)}\n\n{block(_cut(item.quote, _QUOTE_CHARACTERS))}"
+        yield f"**{item.id}** {_prose(item.claim, _NAME_CHARACTERS)}\n\n{block(clipped(item.quote, _QUOTE_CHARACTERS))}"
 
 
 def _prose(text: str, limit: int = _PROSE_CHARACTERS) -> str:
-    return _defused(plain(_cut(text, limit))).replace("$", r"\$")
+    return _defused(plain(clipped(text, limit))).replace("$", r"\$")
 
 
 def _name(text: str) -> str:
-    return code(_cut(text, _NAME_CHARACTERS))
+    return code(clipped(text, _NAME_CHARACTERS))
 
 
 def _defused(text: str) -> str:
     return _LIVE.sub(rf"\g<0>{_ZERO_WIDTH_SPACE}", text)
-
-
-def _cut(text: str, limit: int) -> str:
-    return text if len(text) <= limit else f"{text[: limit - 1].rstrip()}…"

@@ -10,6 +10,7 @@ from typing import Any, ClassVar
 
 from inquest.domain.ask import Cell
 from inquest.domain.errors import SourceError
+from inquest.domain.text import clipped
 
 MAX_CELL_CHARACTERS = 2_000
 
@@ -101,4 +102,4 @@ def _cell(value: object) -> Cell:
     if value is None or isinstance(value, int):
         return value
     text = f"<{len(value)} bytes>" if isinstance(value, bytes | memoryview) else str(value)
-    return text if len(text) <= MAX_CELL_CHARACTERS else f"{text[:MAX_CELL_CHARACTERS]}…"
+    return clipped(text, MAX_CELL_CHARACTERS)
