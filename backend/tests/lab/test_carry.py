@@ -238,3 +238,10 @@ def test_an_import_that_comes_back_repeats_no_name():
     source = "from .util import (\n    Path,\n    match,\n)\n"
     assert import_without(source, frozenset({"Path"})) == "from .util import match\n"
     assert import_without(source, frozenset()) is None
+
+
+def test_the_same_faulty_line_goes_wherever_the_culprit_wrote_it():
+    faulty = ("if isinstance(value, Collection) and value:\n",)
+    cure = Edit("a.py", 3, faulty, ("if type(value) is list:\n", "    if len(value) == 0:\n", "        continue\n"))
+    twin, other = Edit("b.py", 9, faulty, ("if is_sequence(item):\n",)), Edit("b.py", 20, ("x = 1\n",), ("x = 2\n",))
+    assert siblings_of([cure], [cure, twin, other], lambda step: step) == [twin]

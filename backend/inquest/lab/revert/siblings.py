@@ -9,13 +9,14 @@ from inquest.lab.revert.minimise import grouped
 from inquest.lab.revert.steps import Edit, Step
 
 _ALIKE = 0.6
+_TELLING_WORDS = 8
 
 
 def siblings_of(cure: Sequence[Step], steps: Sequence[Step], definition_of: Callable[[Step], Hashable]) -> list[Step]:
-    """The other steps that swap the same words as one of the cure's, or that repeat the cure in a twin definition."""
+    """The other steps that undo the same mistake as one of the cure's, or that repeat the cure in a twin definition."""
     own = [step for step in cure if isinstance(step, Edit)]
     others = [step for step in steps if isinstance(step, Edit) and step not in own]
-    found = [other for other in others if any(_swap_the_same_words(edit, other) for edit in own)]
+    found = [other for other in others if any(_are_one_mistake(edit, other) for edit in own)]
     elsewhere = grouped(others, definition_of)
     for edits in (edits for edits in grouped(own, definition_of) if len(edits) > 1):
         for candidates in (each for each in elsewhere if definition_of(each[0]) != definition_of(edits[0])):
@@ -25,7 +26,10 @@ def siblings_of(cure: Sequence[Step], steps: Sequence[Step], definition_of: Call
     return list(dict.fromkeys(found))
 
 
-def _swap_the_same_words(one: Edit, other: Edit) -> bool:
+def _are_one_mistake(one: Edit, other: Edit) -> bool:
+    """Both take out the same code, or swap much the same words."""
+    if _words(one.old) == _words(other.old) and len(_words(one.old)) >= _TELLING_WORDS:
+        return True
     if not (one.old and one.new and other.old and other.new):
         return False
     ours, theirs = _swapped(one), _swapped(other)
