@@ -15,3 +15,5 @@ class Replay(Model):
     tried: list[str] = []
     advice: list[str] = []
     """What to log next time, so that the failure can be replayed."""
+    is_cut_short: bool = False
+    """The search ran out of time, so its finding nothing says nothing."""

@@ -2,6 +2,7 @@
 
 import pytest
 
+from inquest.domain.changes import Suspect
 from inquest.settings.project import Service
 from tests.support.replay import boxoffice, courier, helpdesk, invoicing, library, mailer, outage
 from tests.support.waiting import require_program
@@ -72,12 +73,30 @@ def test_a_changed_function_is_called_with_the_logged_values_of_its_parameters(t
     assert "assert result == 300" in source
 
 
+def test_a_release_that_cannot_run_the_test_gives_way_to_the_suspects_parent(tmp_path):
+    incident = outage(tmp_path, invoicing.INVOICING, invoicing.ROUNDED_DOWN)
+    path, old, new = invoicing.ROUNDED_DOWN
+    totals = (incident.repo.path / path).read_text()
+    incident.healthy = incident.repo.commit("Break an import", {path: "import missing\n"})
+    parent = incident.repo.commit("Mend the import", {path: totals.replace(new, old)})
+    culprit = incident.repo.commit("Round down", {path: totals})
+    replay = incident.replay("Invoice totals are too low", suspects=[Suspect(commit=culprit, score=1)])
+    assert replay.healthy_revision == parent, replay.tried
+
+
 def test_a_leak_is_traced_to_the_refusal_before_the_failure(tmp_path):
     incident = outage(tmp_path, boxoffice.BOX_OFFICE, boxoffice.LEAK_WHEN_SOLD_OUT)
     source = source_of(incident.replay("Sales are down"), incident)
     assert "headers=auth" in source
     assert "assert len(unreturned) == 0" in source
     assert "assert response.status_code == 409" in source
+
+
+def test_a_race_is_reproduced_by_a_burst(tmp_path):
+    incident = outage(tmp_path, boxoffice.BOX_OFFICE, boxoffice.NO_LOCK)
+    source = source_of(incident.replay("Shows are oversold"), incident)
+    assert "together.wait()" in source
+    assert "assert sum(each.status_code < 300 for each in responses) == 1" in source
 
 
 def test_a_logged_payload_goes_into_the_workers_own_test(tmp_path):

@@ -145,6 +145,9 @@ def _replay(run: Run) -> tuple[Reproduction, TestRun] | None:
         return replay.reproduction, replay.run
     experiments.tried = [mask(attempt) for attempt in replay.tried]
     experiments.advice = [mask(advice) for advice in replay.advice]
+    if replay.is_cut_short:
+        survey.has_blind_spot = True
+        run.gap("The replay ran out of time", "Not every logged input was tried; run it again, or pass --repro.")
     return None
 
 

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from inquest.lab.replay.code import Code
-from inquest.lab.replay.probe.donors import Donor, donors_in
+from inquest.lab.replay.probe.donors import Donor, Statement, donors_in
 from inquest.lab.replay.probe.project import Module
 from inquest.lab.replay.probe.script import Script
 
@@ -21,8 +21,8 @@ class ChangedTests:
 
     def added(self) -> list[Donor]:
         """Tests that are new, or that say something else than they did."""
-        before = {donor.text for donor in self._before}
-        return [donor for donor in self._after if donor.text not in before]
+        before = {tuple(map(_unformatted, donor.statements)) for donor in self._before}
+        return [donor for donor in self._after if tuple(map(_unformatted, donor.statements)) not in before]
 
     def speak_of(self, subject: str) -> bool:
         """Whether a new test names this function, or the last part of this endpoint."""
@@ -46,8 +46,11 @@ class ChangedTests:
     @cached_property
     def retracted(self) -> str:
         """The assertions that no longer stand."""
-        changed = {line for donor in self._before for line in donor.assertions.split("\n")}
-        return "\n".join(changed - {line for donor in self._after for line in donor.assertions.split("\n")})
+        before, after = (
+            {_unformatted(each) for donor in donors for each in donor.statements if each.subject}
+            for donors in (self._before, self._after)
+        )
+        return "\n".join(before - after)
 
     @cached_property
     def _paths(self) -> list[str]:
@@ -72,6 +75,12 @@ class ChangedTests:
 
 def as_it_stands(donor: Donor) -> Script:
     return Script(donor.stage, [], [statement.source for statement in donor.statements], [], donor.name)
+
+
+def _unformatted(statement: Statement) -> str:
+    with contextlib.suppress(SyntaxError):
+        return ast.unparse(ast.parse(statement.source))
+    return statement.source
 
 
 def _claims(donor: Donor) -> Iterator[tuple[str, ...]]:

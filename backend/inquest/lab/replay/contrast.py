@@ -77,7 +77,9 @@ class Contrast:
             else:
                 computed.append(_equals(expression, value))
         computed = computed[: 0 if is_request and (echoes or outcomes[1:]) else 1]
-        return [Check(assertion) for assertion in [*outcomes, *computed, *echoes][:MAX_VALUE_CHECKS]]
+        found = [*outcomes, *computed, *echoes]
+        telling = [assertion for assertion in found if assertion != "assert result is None"]
+        return [Check(assertion) for assertion in (telling or found)[:MAX_VALUE_CHECKS]]
 
     def _lost_equalities(self) -> Iterator[Check]:
         """Both answers to a repeated request named the same thing, and now do not."""

@@ -43,7 +43,8 @@ class Finder:
                     return replay
         except SourceError as error:
             self._tried.append(str(error))
-        return Replay(tried=list(dict.fromkeys([*self._tried, *self._judge.notes]))[:MAX_NOTES])
+        tried = list(dict.fromkeys([*self._tried, *self._judge.notes]))[:MAX_NOTES]
+        return Replay(tried=tried, is_cut_short=self._prober.was_cut_short)
 
     def _findings(self, leads: list[Lead]) -> Iterator[Finding]:
         """The strongest kinds first. Each costs sandbox runs, so each is looked for only when the last has failed."""
@@ -81,13 +82,7 @@ class Finder:
 
     def _judged(self, trials: list[Trial], leads: list[Lead], weaker: list[Finding]) -> Iterator[Finding]:
         hits = [trial for trial in trials if trial.is_hit]
-        # A crash may be old and only now triggered. Any other behaviour that the last release shared is no news.
-        old = [hit for hit in hits if _may_be_old(leads[hit.lead], self._earlier)]
-        rounds = [
-            *((revision, trials) for revision in self._earlier.near),
-            *((each, old) for each in self._earlier.far),
-        ]
-        for revision, chosen in rounds:
+        for revision, chosen in self._rounds(trials, leads):
             if chosen:
                 self._say(f"Comparing with revision {revision[:7]}")
                 found = self._judge.against(revision, chosen, leads)
@@ -99,6 +94,16 @@ class Finder:
             f"Reproduced, but not free of it at any earlier revision tried: {leads[t.lead].title}" for t in hits
         ]
         weaker += latent(hits, leads)
+
+    def _rounds(self, trials: list[Trial], leads: list[Lead]) -> Iterator[tuple[str, list[Trial]]]:
+        """Each revision to compare with, and the trials that are worth running there."""
+        earlier = self._earlier
+        yield from ((revision, trials) for revision in earlier.near)
+        for revision in earlier.between:
+            yield revision, [trial for trial in trials if trial not in self._judge.compared]
+        # A crash may be old and only now triggered. Any other behaviour that the last release shared is no news.
+        old = [trial for trial in trials if trial.is_hit and _may_be_old(leads[trial.lead], earlier)]
+        yield from ((revision, old) for revision in earlier.far)
 
     def _dropped_tests(self, leads: list[Lead]) -> list[Finding]:
         found = (self._witnesses.dropped(revision, leads, self._description) for revision in self._earlier.near)

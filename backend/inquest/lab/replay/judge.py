@@ -27,6 +27,8 @@ class Judge:
     def __init__(self, prober: Prober, code: Code, witnesses: Witnesses, description: str) -> None:
         self._prober, self._code, self._witnesses, self._description = prober, code, witnesses, description
         self.notes: list[str] = []
+        self.compared: list[Trial] = []
+        """Those that some earlier revision was able to run."""
 
     def against(self, revision: str, trials: list[Trial], leads: list[Lead]) -> list[Finding]:
         """The best first."""
@@ -38,7 +40,10 @@ class Judge:
         found = []
         for trial, healthy, again in zip(trials, runs, runs[len(trials) :], strict=False):
             lead = leads[trial.lead]
-            for contrast in map(Contrast, trial.scripts, trial.seen, healthy, again):
+            contrasts = map(Contrast, trial.scripts, trial.seen, healthy, again)
+            comparable = [contrast for contrast in contrasts if not _is_absent(contrast, lead)]
+            self.compared += [trial] * bool(comparable)
+            for contrast in comparable:
                 if finding := self._finding(contrast, lead, revision, trial.is_hit):
                     found.append((finding, contrast, lead))
         found.sort(
@@ -54,11 +59,7 @@ class Judge:
 
     def _finding(self, contrast: Contrast, lead: Lead, revision: str, is_hit: bool) -> Finding | None:
         script, status = contrast.script, contrast.healthy.status or 200
-        # Where the route did not exist yet, its absence is no healthy result.
-        is_absent = status in (404, 405) and not {place.function for place in lead.places} & set(
-            contrast.healthy.reached
-        )
-        if not contrast.is_healthy or not contrast.deployed.ran or contrast.healthy.shows(lead) or is_absent:
+        if not contrast.is_healthy or not contrast.deployed.ran or contrast.healthy.shows(lead):
             return None
         if script.subject == settings.SUBJECT:
             ignored = _ignored_settings(contrast, lead)[:1]
@@ -132,6 +133,15 @@ def latent(hits: list[Trial], leads: list[Lead]) -> list[Finding]:
             fault = f"it fails with {lead.title}"
             found.append(Finding(lead, script, checks, fault, "does_not_crash", expected_error=lead.error_type))
     return found
+
+
+def _is_absent(contrast: Contrast, lead: Lead) -> bool:
+    """The earlier revision lacks a fixture, a module or the route, and that is no healthy result."""
+    earlier = contrast.healthy
+    is_reached = bool({place.function for place in lead.places} & set(earlier.reached))
+    is_unrouted = earlier.status in (404, 405) and earlier.status != contrast.deployed.status and not is_reached
+    is_unknown = any(each.types[0] in ("ImportError", "ModuleNotFoundError") for each in earlier.failures)
+    return not earlier.ran or is_unrouted or is_unknown
 
 
 def _ignored_settings(contrast: Contrast, lead: Lead) -> list[Check]:

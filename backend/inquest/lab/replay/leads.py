@@ -35,9 +35,11 @@ class Leads:
         """`older` is a revision from before the trouble."""
         symptoms = self._symptoms()
         central = [lead for lead in symptoms if lead.is_central]
-        refusals = [] if central else list(itertools.islice(self._late_refusals(), 2))
+        hinted = [each.id for each in self._survey.patterns if self._is_hinted(each)]
+        likely = [lead for lead in symptoms if lead.pattern in hinted]
+        likely += [] if central else itertools.islice(self._late_refusals(), 2)
         silent = SilentLeads(self._traffic, self._code, self._description).all(suspects, older, bool(central))
-        return [*central, *refusals, *silent, *symptoms[len(central) :]]
+        return [*central, *likely, *silent, *(lead for lead in symptoms if lead not in [*central, *likely])]
 
     def _symptoms(self) -> list[Lead]:
         """What the logs complain of, the most telling first."""
@@ -65,7 +67,7 @@ class Leads:
         stack = pattern.example.stack
         if stack is None or self._survey.onset is not None or self._is_described(pattern, least=2):
             return False
-        where = " ".join(f"{place.path} {place.function}" for place in self._code.places(stack))
+        where = " ".join(f"{place.path} {place.function} {place.code}" for place in self._code.places(stack))
         return bool(shared_words(f"{where} {pattern.example.message[:200]}", self._description))
 
     def _is_described(self, pattern: LogPattern, least: int) -> bool:

@@ -15,12 +15,13 @@ from inquest.lab.replay.probe.job import ANSWER_MARK, Answer, Job
 from inquest.lab.replay.probe.script import Observation, Trial
 
 PACKAGE = "inquest_replay"
-MAX_SECONDS = 150
+MAX_SECONDS = 200
 
 
 class Prober:
     def __init__(self, laboratory: Laboratory) -> None:
         self._lab = laboratory
+        self.was_cut_short = False
         self.folder = posixpath.relpath(posixpath.dirname(laboratory.test_path("regression")) or ".", laboratory.root)
 
     def in_repository(self, path: str) -> str:
@@ -37,12 +38,16 @@ class Prober:
             "-q", "-s", "-p", f"{PACKAGE}.plugin", "-p", "no:cacheprovider", "--assert=plain", anchor
         )
         placed = {self.in_repository(path): text for path, text in files.items()}
-        output = self._lab.run(argv, revision, placed, MAX_SECONDS).output
+        result = self._lab.run(argv, revision, placed, MAX_SECONDS)
+        output = result.output
+        self.was_cut_short |= result.contained == "time"
         try:
-            return _answers().validate_json(output.partition(ANSWER_MARK)[2].partition("\n")[0])
+            answer = _answers().validate_json(output.partition(ANSWER_MARK)[2].partition("\n")[0])
         except ValidationError as error:
             last = next((line for line in reversed(output.splitlines()) if "Error" in line), output.strip()[-200:])
             raise SourceError(f"The project's tests could not start ({last.strip()[:200]}).") from error
+        self.was_cut_short |= answer.is_cut_short
+        return answer
 
     def observe(self, trials: list[Trial], revision: str | None) -> list[list[Observation]]:
         bare = [Trial(trial.scripts) for trial in trials]

@@ -6,6 +6,7 @@ from inquest.domain.changes import Suspect
 from inquest.sources.git import GitRepository
 
 MAX_SUSPECTS = 5
+MAX_BETWEEN = 3
 _STEPS_BACK = (10, 40, 160)
 
 
@@ -15,6 +16,8 @@ class Earlier:
     """From just before the trouble, the likeliest first."""
     far: list[str]
     """For a bug that is older than that. The further back, the more of the differences are intended."""
+    between: list[str]
+    """Newer than the release, for a test that needs something which the release lacks."""
     has_release: bool
     """The first is known to have run in production without the symptom."""
 
@@ -41,4 +44,5 @@ def earlier_revisions(
     chosen += [history[step] for step in ([1] if not chosen else []) + steps if 0 < step < len(history)]
     chosen = list(dict.fromkeys(chosen))
     near = 1 if chosen[:1] == [release] else 2
-    return Earlier(chosen[:near], chosen[near:], chosen[:1] == [release])
+    between = [each for each in parents if chosen and each not in chosen and repository.is_ancestor(chosen[0], each)]
+    return Earlier(chosen[:near], chosen[near:], between[:MAX_BETWEEN], chosen[:1] == [release])

@@ -19,7 +19,9 @@ from inquest.lab.replay.variety import diverse
 
 MAX_ROUTES_AND_JOBS = 3
 MAX_FUNCTIONS = 2
-OCCURRENCES_TO_COMPARE = 24
+SHAPES_TO_COMPARE = 6
+VALUES_TO_COMPARE = 24
+"""A wrong result may need one value among many that look alike."""
 _LATEST = 400
 
 
@@ -61,7 +63,7 @@ class SilentLeads:
             is_possible = topics != ["duplicate"] or not name.startswith("GET")
             if len(leads) < MAX_ROUTES_AND_JOBS and is_possible and (lead := self._of_group(name, groups[name])):
                 leads.setdefault(lead.title, lead)
-        return list(leads.values())
+        return [dataclasses.replace(lead, is_likeliest=not rank) for rank, lead in enumerate(leads.values())]
 
     def _of_group(self, name: str, positions: list[int]) -> Lead | None:
         units = self._traffic.units
@@ -97,4 +99,4 @@ class SilentLeads:
         """First those with a value that the text quotes: the order that was complained of, or a boundary."""
         quoted = set(re.findall(r"[\w.-]*\d[\w.-]*\w", text))
         ranked = sorted(occurrences, key=lambda each: not quoted & {str(value) for value in each.values.values()})
-        return diverse(ranked, OCCURRENCES_TO_COMPARE)
+        return diverse(ranked, VALUES_TO_COMPARE if "wrong" in self._topics else SHAPES_TO_COMPARE)

@@ -23,6 +23,8 @@ _METHODS = {
     ast.Is: "assertIs",
     ast.LtE: "assertLessEqual",
     ast.GtE: "assertGreaterEqual",
+    ast.Gt: "assertGreater",
+    ast.In: "assertIn",
     ast.NotIn: "assertNotIn",
 }
 

@@ -52,13 +52,13 @@ class Outage:
     healthy: str
     culprit: str
 
-    def replay(self, description, service=None, **project):
+    def replay(self, description, service=None, suspects=(), **project):
         # This interpreter's own pytest plugins would double the time that each run takes to start.
         lab = LabSettings(variables={"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"})
         project = Project(repo=self.repo.path, logs=[self.logs], python=sys.executable, lab=lab, **project)
         with Workspace(Config(), project, Incident(description=description), service=service) as workspace:
             survey = survey_logs(log_index(workspace), Window(since=ONSET, basis="given"))
-            return find_reproduction(workspace, survey, [], self.healthy)
+            return find_reproduction(workspace, survey, list(suspects), self.healthy)
 
 
 def outage(folder, service, *edits):

@@ -51,7 +51,7 @@ BOX_OFFICE = Service(
                         connection.execute(text("SELECT 1"))
                         if show["sold"] >= show["seats"]:
                             raise HTTPException(409)
-                    time.sleep(0.02)
+                    time.sleep(0.05)
                     show["sold"] += 1
                 if show["sold"] > show["seats"]:
                     log.error("show is oversold show_id=%s", show_id)

@@ -25,6 +25,7 @@ class Bench:
         self.may_guess = lead.is_central or index == 0
         """Guessing inputs takes many runs, which a lesser lead does not earn."""
         self._index, self._manifests = index, job.manifests
+        self._have_settings_changed = job.checks_settings
         self._most_hits = MAX_HITS_WHEN_THOROUGH if job.is_thorough else MAX_HITS_PER_BATCH
 
     def offer(self, script: Script, seen: Observation) -> None:
@@ -61,7 +62,7 @@ class Bench:
         """Keep scripts that show no logged failure, so that their results can be set against a healthy revision's."""
         for batch in _batches([dataclasses.replace(each, is_metered="slow" in self.lead.topics) for each in scripts]):
             forms = [batch]
-            if is_deployed_too:
+            if is_deployed_too and self._have_settings_changed:
                 forms += map(list, zip(*(as_deployed(script, self._manifests[:1]) for script in batch), strict=True))
             known: list[list[object]] = []
             for form in forms:

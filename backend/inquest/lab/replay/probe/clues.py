@@ -76,6 +76,8 @@ class Lead:
     """Users meet it, or the engineer describes it. Other errors may be old noise that the baseline happens to lack."""
     is_familiar: bool = False
     """It happened before the trouble too, only less often."""
+    is_likeliest: bool = False
+    """Of the leads that log no complaint, it is the closest to the description."""
     error_type: str = ""
     error_message: str = ""
     phrases: list[str] = field(default_factory=list)
@@ -132,4 +134,4 @@ def is_id_key(key: str) -> bool:
 def words_of(text: str) -> set[str]:
     """Stems, so that `refunded`, `refunds` and `RefundError` meet."""
     words = re.findall(r"[a-z]{3,}", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).lower())
-    return {re.sub(r"(?<=\w{3})(?:ies|ied|ing|ed|es|s|e|y)$", "", word) for word in words}
+    return {re.sub(r"(?<=\w{3})(?:ies|ied|ings?|ed|es|s|e|y)$", "", word) for word in words}

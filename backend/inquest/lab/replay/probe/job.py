@@ -32,6 +32,7 @@ class Answer:
     searched: int = 0
     """How many of the leads were searched. The search stops after the first that yields a trial."""
     notes: list[str] = field(default_factory=list)
+    is_cut_short: bool = False
 
 
 def restore(kind: Any, data: Any) -> Any:

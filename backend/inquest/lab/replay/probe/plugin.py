@@ -29,6 +29,7 @@ def pytest_runtestloop(session: pytest.Session) -> bool:
     runner = Runner(session)
     if job.repeat:
         answer = Answer([dataclasses.replace(trial, seen=runner.together(trial.scripts)) for trial in job.repeat])
+        answer.is_cut_short = runner.has_timed_out
     else:
         answer = Search(runner, job).run()
     for trial in answer.trials:

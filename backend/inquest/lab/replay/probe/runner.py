@@ -28,6 +28,7 @@ from .source import block, file_source, with_imports_first
 MAX_RUNS = 90
 MAX_SECONDS = 100
 SECONDS_PER_RUN = 15
+SECONDS_PER_ACTION = 1
 TEST_FILE = "test_inquest_candidate.py"
 TEST_NAME = "test_candidate"
 
@@ -43,7 +44,11 @@ class Runner:
 
     @property
     def is_spent(self) -> bool:
-        return self.runs >= MAX_RUNS or time.monotonic() > self._deadline
+        return self.runs >= MAX_RUNS or self.has_timed_out
+
+    @property
+    def has_timed_out(self) -> bool:
+        return time.monotonic() > self._deadline
 
     def one(self, script: Script, is_study: bool = False) -> Observation:
         return self.together([script], is_study)[0]
@@ -58,12 +63,12 @@ class Runner:
             try:
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.write_text(probe_source(scripts), encoding="utf-8")
-                seen, problem = self._in_fork(path, is_study)
+                seen, problem = self._in_fork(path, is_study, SECONDS_PER_RUN + SECONDS_PER_ACTION * len(scripts))
             except SyntaxError as error:
                 problem = f"SyntaxError: {error}"
         return [*seen, *(Observation(problem=problem) for _ in scripts)][: len(scripts)]
 
-    def _in_fork(self, path: Path, is_study: bool) -> tuple[list[Observation], str]:
+    def _in_fork(self, path: Path, is_study: bool, seconds: int) -> tuple[list[Observation], str]:
         # Or every fork's first collection would touch, and so copy, all that it inherits.
         if self._may_freeze:
             gc.freeze()
@@ -80,12 +85,12 @@ class Runner:
                 os._exit(0)
         os.close(writing)
         with os.fdopen(reading) as pipe:
-            answer = pipe.readline() if select.select([pipe], [], [], SECONDS_PER_RUN)[0] else ""
+            answer = pipe.readline() if select.select([pipe], [], [], seconds)[0] else ""
         with contextlib.suppress(OSError):
             os.killpg(child, signal.SIGKILL)
         os.waitpid(child, 0)
         if not answer.endswith("\n"):
-            return [], f"It died, or did not end within {SECONDS_PER_RUN} s."
+            return [], f"It died, or did not end within {seconds} s."
         seen, problem, libraries = json.loads(answer)
         _import_all(libraries)
         return restore(list[Observation], seen), problem

@@ -33,10 +33,13 @@ class Search:
             answer.trials += bench.trials
             answer.notes += bench.notes
             answer.searched += 1
+            # The likeliest silent lead is judged on its own; the others share one run at the healthy revision.
             is_among_silent = [each.kind for each in self._job.leads[index : index + 2]] == ["silent"] * 2
+            is_among_silent &= not lead.is_likeliest
             if bench.trials and not is_among_silent:
                 break
         answer.notes += self._studies.problems + ["The search reached its limit of runs"] * self._runner.is_spent
+        answer.is_cut_short = self._runner.has_timed_out
         return answer
 
     def _search(self, bench: Bench) -> None:
