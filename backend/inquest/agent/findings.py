@@ -1,5 +1,7 @@
 """Turns the lab's results into receipts, evidence and a hypothesis."""
 
+import re
+
 from inquest.agent.analyst.symptoms import symptoms_of
 from inquest.agent.conclusion import leading_chain
 from inquest.agent.culprit import culprits_lines
@@ -12,7 +14,23 @@ from inquest.domain.evidence import Hypothesis, Lead, Quote, ToolCall
 from inquest.domain.lab import Bisection, Reproduction, TestRun
 from inquest.domain.masking import mask
 from inquest.reports.wording import proof_in_words
+from inquest.tools.logs import log_index
 from inquest.tools.repository import repository
+
+_INPUTS_SEARCHED = 2
+_RECORDS_QUOTED = 4
+
+
+def record_replayed_input(run: Run, values: list[str]) -> None:
+    """A fault that logs no complaint is tied to production by the records of its input. The rarest value finds them."""
+    patterns = [rf"(?:^|\W){re.escape(value)}(?:\W|$)" for value in values[:_INPUTS_SEARCHED]]
+    counts = {pattern: log_index(run.workspace).search(pattern, limit=0)[0] for pattern in patterns}
+    for pattern in sorted(filter(counts.get, counts), key=counts.__getitem__)[:1]:
+        arguments = {"pattern": pattern, "limit": _RECORDS_QUOTED, "offset": max(0, counts[pattern] - _RECORDS_QUOTED)}
+        [answer] = run.call([ToolCall(tool="search_logs", arguments=arguments, reason="Read the replayed input")])
+        lines = [line for line in answer.receipt.output.split("\n") if re.search(pattern, line)]
+        claim = "The input that was replayed, as production logged it."
+        run.case.lab.evidence += run.cite(Quote(receipt=answer.receipt.id, text=line, claim=claim) for line in lines)
 
 
 def record_reproduction(run: Run, reproduction: Reproduction, red: TestRun) -> None:

@@ -12,6 +12,8 @@ class Replay(Model):
     """Where the reproduction's healthy result was observed. None for a fault that no tried revision is free of."""
     pattern: str | None = None
     """The id of the log pattern that was reproduced. None for a fault that shows in no log line."""
+    inputs: list[str] = []
+    """The logged values that the reproduction holds, ids first."""
     tried: list[str] = []
     advice: list[str] = []
     """What to log next time, so that the failure can be replayed."""

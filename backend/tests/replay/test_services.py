@@ -68,7 +68,9 @@ def test_a_bare_wsgi_app_gets_a_client_and_a_body_with_the_keys_that_it_misses(t
 
 def test_a_changed_function_is_called_with_the_logged_values_of_its_parameters(tmp_path):
     incident = outage(tmp_path, courier.COURIER, courier.SHIFTED_BOUNDARY)
-    source = source_of(incident.replay("Light parcels get the higher postage"), incident)
+    replay = incident.replay("Light parcels get the higher postage")
+    source = source_of(replay, incident)
+    assert replay.inputs == ["500"]
     assert "result = postage(500)" in source
     assert "assert result == 300" in source
 

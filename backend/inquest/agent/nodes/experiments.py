@@ -142,6 +142,8 @@ def _replay(run: Run) -> tuple[Reproduction, TestRun] | None:
     replay = find_reproduction(run.workspace, survey.logs, survey.suspects, survey.healthy_revision)
     if replay.reproduction and replay.run:
         experiments.reproduced_pattern = replay.pattern
+        if replay.pattern is None:
+            findings.record_replayed_input(run, replay.inputs)
         return replay.reproduction, replay.run
     experiments.tried = [mask(attempt) for attempt in replay.tried]
     experiments.advice = [mask(advice) for advice in replay.advice]

@@ -1,6 +1,7 @@
 """From leads to one test that is red at the deployed revision and green at a healthy one."""
 
 import posixpath
+import re
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -12,7 +13,7 @@ from inquest.lab.laboratory import Laboratory
 from inquest.lab.replay.code import Code
 from inquest.lab.replay.finding import Finding
 from inquest.lab.replay.judge import Judge, latent
-from inquest.lab.replay.probe.clues import Lead
+from inquest.lab.replay.probe.clues import Lead, is_id_key
 from inquest.lab.replay.probe.job import Job
 from inquest.lab.replay.probe.script import Trial
 from inquest.lab.replay.prober import Prober
@@ -125,10 +126,23 @@ class Finder:
                 revisions = [None, finding.healthy] if finding.healthy else [None]
                 red, *green = pool.map(partial(self._lab.reproduce, reproduction), revisions)
             if red.outcome == "failed" and all(run.outcome == "passed" for run in green):
-                pattern = lead.pattern if lead else None
-                return Replay(reproduction=reproduction, run=red, healthy_revision=finding.healthy, pattern=pattern)
+                return Replay(
+                    reproduction=reproduction,
+                    run=red,
+                    healthy_revision=finding.healthy,
+                    pattern=lead.pattern if lead else None,
+                    inputs=_inputs_in(source, lead) if lead else [],
+                )
         self._tried.append(f"Seen once, but not as a test of its own ({red.reason or 'it passed'}): {finding.summary}")
         return None
+
+
+def _inputs_in(source: str, lead: Lead) -> list[str]:
+    named = [(key, str(value)) for each in lead.occurrences for key, value in each.values.items()]
+    paths = [each.request.path for each in lead.occurrences if each.request]
+    ranked = [text for _, text in sorted(named, key=lambda pair: not is_id_key(pair[0]))]
+    held = [text for text in [*ranked, *paths] if re.search(rf"""[("' ]{re.escape(text)}[)"',]""", source)]
+    return [text for text in dict.fromkeys(held) if len(text) > 2 and text not in ("None", "True", "False")]
 
 
 def _may_be_old(lead: Lead, earlier: Earlier) -> bool:
