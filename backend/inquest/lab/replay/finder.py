@@ -15,7 +15,7 @@ from inquest.lab.replay.finding import Finding
 from inquest.lab.replay.judge import Judge, latent
 from inquest.lab.replay.probe.clues import Lead, is_id_key
 from inquest.lab.replay.probe.job import Job
-from inquest.lab.replay.probe.script import Trial
+from inquest.lab.replay.probe.script import Script, Trial
 from inquest.lab.replay.prober import Prober
 from inquest.lab.replay.revisions import Earlier
 from inquest.lab.replay.samples import with_samples_named
@@ -131,13 +131,14 @@ class Finder:
                     run=red,
                     healthy_revision=finding.healthy,
                     pattern=lead.pattern if lead else None,
-                    inputs=_inputs_in(source, lead) if lead else [],
+                    inputs=_inputs_of(script, lead) if lead else [],
                 )
         self._tried.append(f"Seen once, but not as a test of its own ({red.reason or 'it passed'}): {finding.summary}")
         return None
 
 
-def _inputs_in(source: str, lead: Lead) -> list[str]:
+def _inputs_of(script: Script, lead: Lead) -> list[str]:
+    source = "\n".join([*script.setup, *script.action])
     named = [(key, str(value)) for each in lead.occurrences for key, value in each.values.items()]
     paths = [each.request.path for each in lead.occurrences if each.request]
     ranked = [text for _, text in sorted(named, key=lambda pair: not is_id_key(pair[0]))]

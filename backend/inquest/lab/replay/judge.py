@@ -70,6 +70,7 @@ class Judge:
             return None
         outcome = "is_refused_cleanly" if status >= 400 else "succeeds" if is_crash else "gives_the_right_result"
         outcome = next((_OUTCOMES[check.topic] for check in breaches[:1] if check.topic in _OUTCOMES), outcome)
+        outcome += "_without_a_leak" * (outcome == "succeeds" and "exhausted" in lead.topics)
         asserted = {check.assertion for check in breaches}
         changed = self._witnesses.since(revision)
         confirmations = contrast.confirmations(changed.retracted, changed.speak_of(script.subject))
