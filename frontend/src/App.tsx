@@ -2,6 +2,7 @@ import { Suspense } from "react";
 import { Link, Route, Switch } from "wouter";
 import { useSession } from "./api/queries";
 import { Page } from "./components/Page";
+import { PageBoundary } from "./components/PageBoundary";
 import { Empty, Loaded, Loading } from "./components/States";
 import { routes } from "./routes";
 import { Sidebar } from "./Sidebar";
@@ -22,7 +23,9 @@ export function App() {
                 <Switch>
                   {routes.map(({ path, component: Component }) => (
                     <Route key={path} path={path}>
-                      <Component />
+                      <PageBoundary key={path}>
+                        <Component />
+                      </PageBoundary>
                     </Route>
                   ))}
                   <Route>

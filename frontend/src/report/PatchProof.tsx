@@ -13,7 +13,7 @@ export function PatchProof({ patch }: { patch: Schemas["Patch"] }) {
     ? "Did not finish"
     : patch.breaks.length
       ? `Breaks ${plural(patch.breaks.length, "test")}`
-      : `${plural(suite.passed_before, "test")} still pass`;
+      : `${plural(suite.passed_before, "test")} still ${suite.passed_before === 1 ? "passes" : "pass"}`;
   return (
     <Card
       title={TITLES[patch.kind]}

@@ -19,11 +19,12 @@ export function ReceiptDrawer({
 }) {
   const { evidence } = opened;
   const path = { investigation_id: investigation, receipt_id: opened.receipt };
+  // Each follow-up numbers its receipts on from the report's, so an id alone does not name one.
+  const known = opened.known?.find(({ id }) => id === opened.receipt);
   const query = useQuery({
-    queryKey: ["receipt", path],
+    queryKey: ["receipt", path, known],
     queryFn: () =>
-      opened.known?.find(({ id }) => id === opened.receipt) ??
-      unwrap(api.GET("/api/investigations/{investigation_id}/receipts/{receipt_id}", { params: { path } })),
+      known ?? unwrap(api.GET("/api/investigations/{investigation_id}/receipts/{receipt_id}", { params: { path } })),
   });
   return (
     <Drawer title={evidence ? `Evidence ${evidence.id}` : `Receipt ${opened.receipt}`} onClose={onClose}>

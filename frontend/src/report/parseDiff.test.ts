@@ -12,3 +12,12 @@ test("lines are numbered as in the new file, and a removed SQL comment is no hea
     ["added", 5],
   ]);
 });
+
+test("nothing that the patch does is left out", () => {
+  const header = 'diff --git "a/\\"a" "b/\\"b"\nold mode 100644\nnew mode 100755\nindex 1..2\n--- a\n+++ b\n';
+  const added = "+one\rdiff --git a/x b/x";
+  const files = parseDiff(`${header}@@ -0,0 +1 @@\n${added}\n`);
+  expect(files.map(({ path, lines }) => [path, lines.map(({ text }) => text)])).toEqual([
+    ['\\"b', ["old mode 100644", "new mode 100755", "@@ -0,0 +1 @@", added]],
+  ]);
+});

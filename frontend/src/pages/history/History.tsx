@@ -76,7 +76,7 @@ export default function History() {
           type="search"
           aria-label="Search"
           placeholder="Search descriptions and causes"
-          defaultValue={filters.get("q") ?? ""}
+          value={filters.get("q") ?? ""}
           onChange={({ target }) => set("q", target.value)}
         />
         {Object.entries(choices).map(([name, values]) => (

@@ -9,6 +9,7 @@ export interface Attachment {
 
 function guessKind(name: string): Attachment["kind"] {
   if (/\.(py|sh|[cm]?js)$/i.test(name)) return "repro";
+  if (/\.log\b|stack.?trace/i.test(name)) return "logs";
   if (/metric|\.parquet$/i.test(name)) return "metrics";
   return /traces?\b|span/i.test(name) ? "traces" : "logs";
 }

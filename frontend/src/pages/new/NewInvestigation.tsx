@@ -53,7 +53,8 @@ function Form({ projects }: { projects: Schemas["ProjectSummary"][] }) {
         className="card stack"
         onSubmit={(event) => {
           event.preventDefault();
-          start.mutate();
+          // The shortcut submits even while the button is disabled.
+          if (!start.isPending) start.mutate();
         }}
       >
         <textarea
