@@ -1,25 +1,19 @@
 """The web app as an engineer uses it, on a real server with a real sandbox."""
 
-import gzip
 import re
 import sys
 import threading
-from pathlib import Path
 
 import pytest
 import tomlkit
 from playwright.sync_api import expect
 
-import inquest
-from inquest.domain.events import Noted
-from inquest.settings.environment import Environment
-from inquest.store.events import append_event, investigation_row
-from inquest.store.schema import open_database
 from tests.support.broken_shop import DESCRIPTION, BrokenShop
 from tests.support.http import FakeServer, Reply
 from tests.support.investigating import write_log
 from tests.support.server import InquestServer
 from tests.support.waiting import require_program
+from tests.support.web import FIRST_PAGE_BUDGET_BYTES, first_page_scripts, long_run
 
 MARKUP = "<script>alert(1)</script><img src=x onerror=alert(2)>"
 
@@ -113,20 +107,52 @@ def test_markup_in_a_log_line_stays_text(page, server, tmp_path):
 
 
 def test_of_five_thousand_events_only_those_in_view_are_drawn(page, server, home):
-    started = server.start("a long run", project="bare")
-    server.finished(started)
-    database = open_database(Environment(home=home))
-    with database.write() as session:
-        row = investigation_row(session, started, lock=True)
-        for number in range(5000):
-            append_event(session, row, Noted(text=f"Note {number}"))
-    database.close()
+    page.goto(f"{server.url}/investigations/{long_run(server, home, 5000, project='bare')}")
+    page.get_by_role("button", name="How it got there").click()
+
+    expect(page.get_by_role("region", name="Activity")).to_contain_text(re.compile(r"2,5\d\d steps"))
+    assert 0 < page.get_by_role("group", name="Steps").get_by_role("listitem").count() < 80
+
+
+def test_a_stream_that_is_cut_and_then_refused_loses_and_doubles_nothing(page, server, home):
+    started = long_run(server, home, 8, project="bare")
+    messages = server.api.get(f"/investigations/{started}/events").text.split("\n\n")
+    cut = {"content_type": "text/event-stream", "body": "\n\n".join(messages[:-4]) + "\n\n"}
+    mishaps = [cut, {"status": 502}]
+    page.route("**/events?*", lambda route: route.fulfill(**mishaps.pop(0)) if mishaps else route.continue_())
 
     page.goto(f"{server.url}/investigations/{started}")
     page.get_by_role("button", name="How it got there").click()
 
-    expect(page.get_by_role("region", name="Activity")).to_contain_text(re.compile(r"5,0\d\d steps"))
-    assert 0 < page.get_by_role("group", name="Steps").get_by_role("listitem").count() < 80
+    expect(page.get_by_role("button", name="Search ")).to_have_text([f"Search {number}" for number in range(1, 5)])
+    assert mishaps == []
+
+
+def test_the_shortcut_pressed_twice_starts_one_investigation(page, server):
+    held = []
+    page.route("**/api/investigations", lambda route: held.append(route))
+    page.goto(server.url)
+    page.get_by_label("Project").select_option("bare")
+    page.get_by_label("Description").fill("pressed twice")
+    with page.expect_request("**/api/investigations"):
+        page.keyboard.press("Control+Enter")
+    expect(page.get_by_role("button", name="Investigate")).to_be_disabled()
+    page.keyboard.press("Control+Enter")
+
+    held[0].continue_()
+
+    expect(page.get_by_role("heading", name="pressed twice")).to_be_visible()
+    assert len(held) == 1
+
+
+def test_a_page_whose_script_is_gone_says_so_and_the_others_still_open(page, server):
+    page.route("**/assets/History-*.js", lambda route: route.fulfill(status=404))
+    page.goto(f"{server.url}/history")
+    expect(page.get_by_role("alert")).to_contain_text("could not be shown")
+
+    page.get_by_role("link", name="New investigation").click()
+
+    expect(page.get_by_label("Description")).to_be_visible()
 
 
 def test_history_finds_an_investigation_and_fits_a_phone(page, server, check_accessibility):
@@ -150,6 +176,7 @@ def test_sources_and_evaluation_pass_axe(page, server, log_server_may_answer, ch
         check_accessibility()
 
 
-def test_all_of_the_javascript_fits_the_first_pages_budget(browser):
-    scripts = list((Path(inquest.__file__).parent / "api/static/assets").glob("*.js"))
-    assert 0 < sum(len(gzip.compress(script.read_bytes())) for script in scripts) < 250_000
+def test_the_first_pages_javascript_fits_its_budget(page, server):
+    scripts = first_page_scripts(page, server.url)
+    assert any("NewInvestigation" in url for url in scripts)
+    assert 0 < sum(scripts.values()) < FIRST_PAGE_BUDGET_BYTES
