@@ -27,6 +27,15 @@ def test_each_tool_answers_with_masked_text(call):
     assert call("search_code", pattern="absent(").status == "empty"
 
 
+def test_a_part_of_a_secret_is_masked_too(repo):
+    key = "-----BEGIN PRIVATE KEY-----\n" + ("MIIEvQIBADANBgkqhkiG9w0BAQEFAASC" * 2 + "\n") * 3
+    repo.commit("Add keys", {"tls.pem": f'{key}-----END PRIVATE KEY-----\nsecret = "{"MIIEvQ " * 99}"\n'})
+    registry = Registry(Workspace(Config(), Project(repo=repo.path), Incident(description="x")))
+    for tool, arguments in (("read_file", {"path": "tls.pem", "start": 2}), ("search_code", {"pattern": "MIIE"})):
+        output = registry.call(ToolCall(tool=tool, arguments=arguments), "R1").receipt.output
+        assert (output.count("[masked]"), "MIIE" in output) == (4, False)
+
+
 def test_nothing_outside_the_repository_can_be_read(tmp_path, repo, call):
     (tmp_path / "private.txt").write_text("not for the report")
     (repo.path / "link.txt").symlink_to(tmp_path / "private.txt")

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from inquest.analysis.paths import PathMap
 from inquest.domain.errors import BadInputError, SourceError
+from inquest.domain.masking import mask
 from inquest.tools.repository import deployed_revision, has_repository, repository
 from inquest.tools.tool import ToolResult, tool
 from inquest.tools.workspace import Workspace
@@ -33,8 +34,9 @@ def search_code(
         except SourceError:
             if syntax == "-F":
                 raise
-    matches = [line.removeprefix(f"{revision}:")[:240] for line in found.splitlines()]
-    shown = matches[offset : offset + _MATCHES_SHOWN]
+    matches = found.splitlines()
+    # Masking comes first, as a cut could leave half a secret that is no longer recognised.
+    shown = [mask(line.removeprefix(f"{revision}:")[:4000])[:240] for line in matches[offset : offset + _MATCHES_SHOWN]]
     how_to_see = shlex.join(["git", "grep", "-ni", syntax, "-e", pattern, revision[:12], *where])
     if not shown:
         return ToolResult("No line matches.", "No line matches", how_to_see, "empty")
@@ -51,7 +53,7 @@ def read_file(workspace: Workspace, path: str, start: Line = 1, end: Line | None
         raise BadInputError(f"{path} has {len(lines)} lines; ask for an earlier start.")
     last = min(max(end or len(lines), start), len(lines), start + _LINES_SHOWN - 1)
     extent = f"{path}, lines {start} to {last} of {len(lines)}"
-    body = [f"{number}: {lines[number - 1][:400]}" for number in range(start, last + 1)]
+    body = [f"{number}: {mask(lines[number - 1][:4000])[:400]}" for number in range(start, last + 1)]
     how_to_see = f"git show {shlex.quote(f'{revision[:12]}:{path}')} | sed -n {start},{last}p"
     return ToolResult("\n".join([extent, *body]), extent, how_to_see)
 
