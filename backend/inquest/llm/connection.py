@@ -126,12 +126,11 @@ class Connection:
         try:
             completion = decode(self.transport.post(path, body, min(run.timeout, left), min(run.patience, left)))
         except UnreachableError as error:
-            # One slow reply from a server that works is no reason to give it up.
-            raise (self._failed if self._has_worked else self._retired)(str(error)) from error
+            raise self._faltered(str(error)) from error
         finally:
             run.budget.spend_time(time.monotonic() - started)
         if completion is None:
-            raise self._retired(no_model_api(endpoint, "it sent no completion"))
+            raise self._faltered(no_model_api(endpoint, "it sent no completion"))
         sent = completion.prompt_tokens or size
         written = completion.completion_tokens or estimate_tokens(_as_text(completion))
         cost = completion.cost if completion.cost is not None else endpoint.cost(sent, written)
@@ -145,7 +144,7 @@ class Connection:
             is_news = refusal.window is not None and refusal.window < (self._window or size + request.reply_tokens)
             self._window = refusal.window if is_news else asked * 2 // 3
         elif fault := refusal.adapt(self.endpoint, self._dialect, request):
-            raise self._retired(fault) from refusal
+            raise (self._faltered if refusal.may_pass else self._retired)(fault) from refusal
 
     def _narrowed_by_truncation(self, request: Request, completion: Completion) -> bool:
         """Report a prompt that was cut silently. True when a shorter one is worth sending."""
@@ -161,6 +160,10 @@ class Connection:
             return False
         self._window = read
         return True
+
+    def _faltered(self, failure: str) -> ModelError:
+        """One slow or broken reply from a server that works is no reason to give it up."""
+        return self._failed(failure) if self._has_worked else self._retired(failure)
 
     def _failed(self, failure: str) -> ModelError:
         self._failures += 1

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
+from typing import Self
 
 from inquest.domain.masking import mask
 from inquest.llm.endpoints import Endpoint
@@ -20,6 +21,8 @@ _QUOTA = re.compile(r"insufficient_quota|credit balance|billing_hard_limit|insuf
 _BAD_KEY = re.compile(r"api[ _-]?key.{0,20}(?:not valid|invalid)|(?:invalid|incorrect|valid).{0,3}api[ _-]?key")
 _BAD_MODEL = re.compile(r"model_not_found|(?:unknown|invalid) model|model.{0,80}(?:not found|not exist)")
 _WAIT_IN_TEXT = re.compile(r"(?:retry|try again) in ([\d.]+) ?(ms|s)")
+# llama.cpp and Ollama answer 500 when they cannot read their own model's call.
+_FAULTS_OF_TOOL_CALLS = ("--jinja", "parse tool call", "parsing tool call")
 _BUSY = (408, 409, 429, 503, 529)
 
 
@@ -31,6 +34,20 @@ class Refusal(Exception):  # noqa: N818
         self.status = status
         self._text = body[:4000].lower()
         self._headers = headers
+
+    @classmethod
+    def inside(cls, reply: object) -> Self | None:
+        """A gateway that has already sent its 200 puts the provider's refusal in the body."""
+        error = reply.get("error") if isinstance(reply, dict) and not reply.get("choices") else None
+        if not (error and isinstance(error, dict)):
+            return None
+        code = error.get("code")
+        return cls(code if isinstance(code, int) and 400 <= code < 600 else 500, json.dumps(reply), {})
+
+    @property
+    def may_pass(self) -> bool:
+        """Whether another request may well be answered: this one met an outage, or was itself objected to."""
+        return not self.is_quota and (self.status in (400, 422) or self.is_server_fault) and not self.is_busy
 
     @property
     def is_quota(self) -> bool:
@@ -46,7 +63,7 @@ class Refusal(Exception):  # noqa: N818
 
     @property
     def is_server_fault(self) -> bool:
-        return self.status >= 500 and not self.is_overflow and not self._mentions("--jinja")
+        return self.status >= 500 and not self.is_overflow and not self._mentions(*_FAULTS_OF_TOOL_CALLS)
 
     @property
     def window(self) -> int | None:

@@ -78,9 +78,12 @@ class Transport:
             cause, setting = error.__cause__ or error, self._endpoint.setting("base_url")
             raise UnreachableError(f"Cannot reach {self._endpoint.base_url} ({cause}); check {setting}.") from error
         try:
-            return storable(json.loads(content))
+            reply = storable(json.loads(content))
         except (ValueError, RecursionError):
             return None
+        if refusal := Refusal.inside(reply):
+            raise refusal
+        return reply
 
     def _within(self, seconds: float, exchange: Callable[[], object]) -> object:
         """A socket's timeout would neither end a reply that trickles in nor notice a cancellation."""

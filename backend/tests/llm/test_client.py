@@ -110,6 +110,16 @@ def test_a_lasting_fault_is_one_line_and_stops_the_calls(reply, named):
     assert len(server.asked) == 1
 
 
+@pytest.mark.parametrize("mishap", [[Reply(b"")], [refusal(500, "Oops")] * 3, [refusal(400, "Filtered")] * 2])
+def test_a_server_that_has_worked_outlives_one_failed_step(mishap, pauses):
+    with ModelServer(ANSWER, *mishap, ANSWER) as server:
+        model = open_model(server.config())
+        model.ask("first", PROMPT, Count)
+        with pytest.raises(ModelError):
+            model.ask("second", PROMPT, Count)
+        assert model.ask("third", PROMPT, Count).count == 3
+
+
 def test_a_closed_port_is_not_waited_for(pauses):
     with ModelServer(ANSWER) as server, pytest.raises(ModelError, match=r"Cannot reach .*INQUEST_MODEL_BASE_URL"):
         ask(server, base_url=f"http://127.0.0.1:{free_port()}/v1")
@@ -126,6 +136,7 @@ def test_a_server_that_hangs_is_given_up():
     "busy",
     [
         refusal(429, "Slow down", {"Retry-After": "20"}),
+        refusal(200, "Upstream is busy, try again in 20s", code=429),
         refusal(529, "Overloaded", {"retry-after-ms": "20000"}),
         Reply([{"error": {"status": "RESOURCE_EXHAUSTED", "message": "Please retry in 20.0s."}}], 429),
     ],
@@ -201,7 +212,14 @@ def test_a_gateway_that_wants_the_responses_api_gets_it():
     assert server.asked[1].path == "/v1/responses"
 
 
-@pytest.mark.parametrize("to_tools", [refusal(400, "scripted does not support tools"), "I would look at the logs."])
+@pytest.mark.parametrize(
+    "to_tools",
+    [
+        refusal(400, "scripted does not support tools"),
+        refusal(500, "error parsing tool call"),
+        "I would read the logs.",
+    ],
+)
 def test_json_takes_over_where_native_calls_do_not_work(to_tools):
     as_json = {"calls": [{"why": "Find it", "tool": "search", "arguments": {"pattern": "timeout"}}]}
     with ModelServer(lambda asked: to_tools if asked.tools else as_json) as server:
