@@ -78,7 +78,8 @@ class Experiments(Model):
 class CaseFile(Model):
     incident: Incident
     started: float
-    """When this version of the report was begun, as a Unix time."""
+    """When this version of the report was begun, as a Unix time. Time for which the run was down is added."""
+    saved: float | None = None
     step: int = 0
     version: int = 1
     round: int = 0

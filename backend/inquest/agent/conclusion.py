@@ -17,7 +17,7 @@ def leading_chain(case: CaseFile) -> list[Hypothesis]:
     """The best line of supported hypotheses, from the first cause down to the deepest answer to "why?"."""
     chains = [case.lineage(hypothesis) for hypothesis in case.hypotheses]
     supported = [chain for chain in chains if all(link.verdict == "supported" for link in chain)]
-    best = max(supported, key=lambda chain: (_strength(chain), len(chain), chain[-1].strength), default=[])
+    best = max(supported, key=_rank, default=[])
     return best if best and _strength(best) >= CAUSE_STRENGTH else []
 
 
@@ -70,6 +70,15 @@ def objection_to(case: CaseFile, hypothesis: Hypothesis) -> str | None:
     if hypothesis.origin == "model" and not doubts_about_health(case):
         return "The data cover the time in question and show nothing new."
     return None
+
+
+def _rank(chain: list[Hypothesis]) -> list[tuple[float, ...]]:
+    """A cause that code established comes first, so a model's links can lengthen its chain but not replace it."""
+    established = [link for link in chain if link.origin != "model"]
+    return [
+        (_strength(links), len(links), links[-1].strength) if links and _strength(links) >= CAUSE_STRENGTH else ()
+        for links in (established, chain)
+    ]
 
 
 def _strength(chain: list[Hypothesis]) -> float:

@@ -3,8 +3,10 @@
 import re
 
 from inquest.agent.analyst.symptoms import symptoms_of
+from inquest.agent.case import CaseFile
 from inquest.agent.conclusion import leading_chain
 from inquest.agent.culprit import culprits_lines
+from inquest.agent.health import doubts_about_health
 from inquest.agent.nodes.reasoning import add_hypothesis
 from inquest.agent.run import Run
 from inquest.analysis.diffs import can_run
@@ -63,11 +65,13 @@ def record_bisection(run: Run, bisection: Bisection) -> None:
     elif (chain := leading_chain(case)) and chain[0].kind in ("dependency", "traffic", "service"):
         # A failure that no revision is free of, and that the evidence puts outside the code, is not the code's.
         case.lab.is_finished = True
+    elif _is_only_an_expectation(case):
+        # Where the cause is open or in the code, a proven fix can still bear it out.
+        case.lab.is_finished = chain[-1].kind not in ("change", "other") if chain else not doubts_about_health(case)
+        if case.lab.is_finished:
+            _set_the_test_aside(run)
     else:
-        red = case.lab.red
-        files = red.files[:3] if red else []
-        where = f" in {files[0]}" if files else ""
-        _establish(run, Lead(claim=f"The code{where} fails with {_failure(run)}. {verdict}", files=files))
+        _blame_the_code(run, bisection)
 
 
 def record_already_fixed(run: Run, branch: str, green: TestRun) -> None:
@@ -88,6 +92,11 @@ def record_patch(run: Run) -> None:
     for attempt in [experiments.revert, *(attempt for _, attempt in experiments.forward_fixes)]:
         if attempt and attempt.refusal and not (patch and patch.kind == "fix"):
             run.gap("No proven fix", attempt.refusal)
+    if experiments.bisection and _is_only_an_expectation(run.case):
+        if patch is None:
+            _set_the_test_aside(run)
+        else:
+            _blame_the_code(run, experiments.bisection)
     if patch is None:
         return
     line = proof_in_words(patch)
@@ -139,6 +148,32 @@ def _blame(run: Run, bisection: Bisection, culprit: str) -> None:
             other.verdict, other.reason = "refuted", f"Bisection found {culprit[:8]} instead."
             run.emit(HypothesisChanged(hypothesis=other))
     _establish(run, lead)
+
+
+def _blame_the_code(run: Run, bisection: Bisection) -> None:
+    files = run.case.lab.red.files[:3] if run.case.lab.red else []
+    where = f" in {files[0]}" if files else ""
+    claim = f"The code{where} fails with {_failure(run)}. {_bisection_verdict(bisection)}"
+    _establish(run, Lead(claim=claim, files=files))
+
+
+def _is_only_an_expectation(case: CaseFile) -> bool:
+    """A model's test that no revision passes, and in which the project raises no reported error, may just be wrong."""
+    test, red, bisection = case.lab.reproduction, case.lab.red, case.lab.bisection
+    if not (test and red and bisection) or test.origin != "model" or bisection.last_good or bisection.culprit:
+        return False
+    return not red.files or test.expected_error in (None, "AssertionError")
+
+
+def _set_the_test_aside(run: Run) -> None:
+    lab = run.case.lab
+    run.gap("The model's test shows nothing", "No revision passes it, and nothing else bears out what it expects.")
+    if lab.reproduction and lab.red:
+        lab.failed_reproductions.append((lab.reproduction, lab.red))
+    for evidence in run.case.cited(lab.evidence):
+        evidence.claim = "The model's test fails, and no revision passes it."
+    lab.reproduction = lab.red = lab.bisection = None
+    lab.evidence = []
 
 
 def _on_traceback(run: Run, culprit: str) -> list[str]:

@@ -23,10 +23,8 @@ class Judgement(Model):
 class Narrative(Model):
     sentences: list[Sentence]
     next_steps: list[str] = []
-    summary: str | None = None
-    """A better wording of the root cause."""
-    by_model: bool = False
-    """A model's sentences are checked against the receipts; the analyst's come from code."""
+    mechanism: str | None = None
+    """How the cause produces the symptom, as a model infers it."""
 
 
 class Reasoner(Protocol):

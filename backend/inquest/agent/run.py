@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 from inquest.agent.case import CaseFile
-from inquest.agent.grounding import locate, unfounded
+from inquest.agent.grounding import locate
 from inquest.agent.reasoners import choose_reasoner
 from inquest.domain.base import Model
 from inquest.domain.errors import CancelledError
@@ -42,6 +42,7 @@ class Run:
         stored = self.journal.recall(_case_key(step)) if step != self.case.step else None
         if stored is not None:
             self.case = case = CaseFile.model_validate(stored)
+            case.started += time.time() - (case.saved or time.time())
             receipts = {receipt.id: receipt for receipt in self.journal.receipts()}
             case.receipts = [receipts[f"R{number + 1}"] for number in range(case.receipt_count)]
             self.workspace.window, self.workspace.revision = case.window, case.revision
@@ -49,6 +50,7 @@ class Run:
 
     def save(self) -> int:
         self.case.step += 1
+        self.case.saved = time.time()
         self.journal.remember(_case_key(self.case.step), self.case.model_dump(mode="json"))
         return self.case.step
 
@@ -59,6 +61,12 @@ class Run:
     @property
     def is_out_of_time(self) -> bool:
         return time.time() - self.case.started > self.workspace.config.limits.seconds
+
+    @property
+    def has_time_for_the_lab(self) -> bool:
+        """A slow model must not cost the experiments that the analyst alone would have run."""
+        waited = self.reasoner.usage().seconds
+        return time.time() - self.case.started - waited <= self.workspace.config.limits.seconds
 
     def emit(self, event: Event) -> None:
         event = masked(event)
@@ -110,15 +118,6 @@ class Run:
         """Turn quotes into evidence. Those that are not in their receipt are dropped, and listed."""
         cited = [evidence.id for quote in quotes if (evidence := self._check(masked(quote)))]
         return list(dict.fromkeys(cited))
-
-    def is_founded(self, text: str, *facts_from_code: str) -> bool:
-        """Whether each commit, time, name and number in a model's text was seen; if not, it is listed as dropped."""
-        case = self.case
-        seen = [receipt.output for receipt in case.receipts if receipt.status == "ok"]
-        missing = unfounded(text, [*seen, case.incident.description, *case.hints, *facts_from_code])
-        if missing:
-            self.drop(text, f"No receipt holds {', '.join(missing[:4])}.")
-        return not missing
 
     def drop(self, text: str, why: str) -> None:
         dropped = masked(Dropped(text=text[:400], why=why))

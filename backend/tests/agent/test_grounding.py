@@ -23,6 +23,7 @@ def test_a_quote_is_taken_from_the_receipt_and_only_white_space_may_differ():
         ("At 14:05 `pool_size` was 1999 in a1b2c3d [E1].", []),
         ("Commit deadbe1f is to blame.", ["deadbe1f"]),
         ("It is 99% certain.", ["99%"]),
+        ("It hit 14 users, or ninety.", ["14", "ninety"]),
         ("It had 99 connections.", ["99"]),
         ("It began at 13:50 in max_overflow.", ["13:50", "max_overflow"]),
     ],

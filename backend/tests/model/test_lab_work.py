@@ -1,5 +1,8 @@
 """The model's tests and fixes, tried in the real sandbox."""
 
+import time
+from types import SimpleNamespace
+
 import pytest
 
 from inquest.domain.evidence import ToolCall
@@ -81,3 +84,42 @@ def test_an_experiment_runs_at_any_revision_and_leaves_no_trace(tmp_path):
     assert before.output.endswith("status 0\n25")
     assert nowhere.status == "error"
     assert not (billing.project.repo / "note").exists()
+
+
+@pytest.mark.parametrize("trouble", [None, "CRITICAL billing: worker was killed: out of memory (OOMKilled)"])
+def test_an_expectation_that_no_revision_meets_reproduces_nothing(trouble, tmp_path):
+    project = build_billing(tmp_path, trouble).project
+    wishful = {"source": REGRESSION_TEST.replace('"Pro"', '"pro"').replace("25", "999")}
+    with ModelServer(by_step(reproduce=wishful)) as server:
+        report, _ = investigate(project, server.config(), "Things look odd.", use_lab=True)
+    alone, _ = investigate(project, description="Things look odd.")
+    assert server.asked_at("reproduce")
+    assert (report.outcome, report.headline, report.reproduction) == (alone.outcome, alone.headline, None)
+
+
+def test_an_experiment_cannot_print_its_own_evidence(tmp_path):
+    script = "print('the ledger' + ' is corrupt'); print('shard_seven lost rows')"
+    support = [{"receipt": "R3", "quote": "the ledger is corrupt"}]
+    causes = [{"claim": claim, "support": support} for claim in ("The ledger is corrupt.", "shard_seven is corrupt.")]
+    steps = by_step(
+        explore=[calls(("run_experiment", {"script": script})), calls(("finish", {}))],
+        hypothesize=[{"hypotheses": causes}, {"hypotheses": []}],
+    )
+    with ModelServer(steps) as server:
+        report, _ = investigate(build_billing(tmp_path, NOTHING_TO_REPLAY).project, server.config(), use_lab=True)
+    assert "corrupt" not in report.headline
+    assert [h.claim for h in report.hypotheses if h.origin == "model"] == ["The ledger is corrupt."]
+
+
+def test_a_slow_model_does_not_cost_the_lab(tmp_path, monkeypatch):
+    waited = []
+    clock = SimpleNamespace(time=lambda: time.time() + sum(waited), monotonic=lambda: time.monotonic() + sum(waited))
+    for module in ("agent.run", "llm.connection"):
+        monkeypatch.setattr(f"inquest.{module}.time", clock)
+    billing = build_billing(tmp_path, NOTHING_TO_REPLAY)
+    billing.project.repro = tmp_path / "test_capitals.py"
+    billing.project.repro.write_text(REGRESSION_TEST)
+    with ModelServer(by_step(plan=lambda asked: waited.append(4000) or {"steps": []})) as server:
+        report, _ = investigate(billing.project, server.config(), use_lab=True)
+    assert "Out of time" in [gap.what for gap in report.gaps]
+    assert report.bisection.culprit == billing.culprit

@@ -2,6 +2,8 @@
 
 import itertools
 import threading
+import time
+from types import SimpleNamespace
 
 import pytest
 
@@ -136,7 +138,7 @@ def test_with_an_unknown_price_the_cap_on_tokens_stands_in(billing):
     assert any("model.max_tokens" in gap.why for gap in report.gaps)
 
 
-def test_a_resumed_run_repeats_no_finished_call(billing):
+def test_a_resumed_run_repeats_no_finished_call_and_loses_no_time(billing, monkeypatch):
     stopping = threading.Event()
 
     def stop_once(asked):
@@ -149,12 +151,15 @@ def test_a_resumed_run_repeats_no_finished_call(billing):
         name = investigations.start(context, ENGINEER, incident, billing.project, owner="first")
         Execution(context, name, "first", stopping).run()
         assert investigations.get(context, name).report is None
+        a_day_later = SimpleNamespace(time=lambda: time.time() + 86_400)
+        monkeypatch.setattr("inquest.agent.run.time", a_day_later)
         Execution(context, name).run()
         report = investigations.report(context, name)
 
     # Facts are extracted in the very step that was cut short.
     assert [asked.step for asked in server.asked][:6] == ["plan", "explore", "explore", "extract", *["hypothesize"] * 2]
     assert report.usage.model_calls == len(server.asked) - 1
+    assert "Out of time" not in [gap.what for gap in report.gaps]
 
 
 def test_no_secret_reaches_the_model(tmp_path):

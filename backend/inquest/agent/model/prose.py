@@ -8,31 +8,30 @@ from inquest.domain.report import Sentence
 
 _MOST_SENTENCES = 8
 _FEWEST_SENTENCES = 2
+_MOST_STEPS = 3
 
 
-def as_narrative(account: Account, case: CaseFile, facts_from_code: list[str]) -> Narrative | None:
-    """None when too little of it stands to be worth more than the analyst's."""
-    scrutiny = Scrutiny(case)
-    cause, bisection = case.root_cause, case.lab.bisection
-    settled = {case.survey.healthy_revision, bisection and bisection.last_good}
-    if cause and cause.commit:
-        settled |= {cause.commit, case.revision}
+def facts_of(narrative: Narrative) -> list[str]:
+    return [*(sentence.text for sentence in narrative.sentences), *narrative.next_steps]
 
-    def blames_another(text: str) -> bool:
-        if others := set(scrutiny.suspects_named(text)) - settled:
-            scrutiny.drop(text, "It names a commit that was not found to be the cause.")
-        return bool(others)
+
+def as_narrative(account: Account, case: CaseFile, analysts: Narrative) -> Narrative:
+    """The analyst's, when too little of the account stands to be worth more."""
+    scrutiny, facts = Scrutiny(case), facts_of(analysts)
+    culprit = case.root_cause.commit if case.root_cause else None
 
     def checked(said: CitedSentence) -> Sentence | None:
-        if blames_another(said.text):
+        if scrutiny.blames_another(said.text, culprit):
             return None
-        return scrutiny.sentence(said.text, said.kind, case.cited(said.evidence), *facts_from_code)
+        return scrutiny.sentence(said.text, said.kind, case.cited(said.evidence), *facts)
 
     sentences = list(filter(None, map(checked, account.sentences[:_MOST_SENTENCES])))
     mechanism = checked(account.mechanism) if account.mechanism else None
-    steps = [s for s in account.next_steps[:3] if scrutiny.accepts(s, *facts_from_code) and not blames_another(s)]
+    steps = [scrutiny.advice(step, culprit, *facts) for step in account.next_steps[:_MOST_STEPS] if step not in facts]
     if len(sentences) < _FEWEST_SENTENCES:
-        return None
+        return analysts
     return Narrative(
-        sentences=sentences, next_steps=steps, summary=mechanism.text if mechanism else None, by_model=True
+        sentences=sentences,
+        next_steps=list(dict.fromkeys([*analysts.next_steps, *filter(None, steps)])),
+        mechanism=mechanism.text if mechanism else None,
     )

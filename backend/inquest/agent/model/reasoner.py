@@ -12,7 +12,7 @@ from inquest.agent.model.answers import Account, Causes, Facts, Plan, Review, Se
 from inquest.agent.model.briefing import brief, explored, offered_tools
 from inquest.agent.model.causes import as_lead, weigh
 from inquest.agent.model.excerpts import Code
-from inquest.agent.model.prose import as_narrative
+from inquest.agent.model.prose import as_narrative, facts_of
 from inquest.agent.model.scrutiny import Scrutiny
 from inquest.agent.reasoner import Judgement, Narrative, Reasoner, Triage
 from inquest.domain.errors import SourceError
@@ -130,9 +130,10 @@ class ModelReasoner:
         return checked
 
     def write_reproduction(self, case: CaseFile) -> Reproduction | None:
-        # A test that stages an outage or a flood would fail at some commit too, and get that commit blamed.
-        if (chain := leading_chain(case)) and chain[-1].kind in ("dependency", "traffic"):
-            return None
+        # A test that stages an outage, a flood or a full disk would fail at some commit too, and get it blamed.
+        for cause in leading_chain(case)[-1:]:
+            if cause.kind in ("dependency", "traffic") or cause.subjects.get("resource") == "disk":
+                return None
         return self._attempt("write a test", lambda: reproducing.write_reproduction(self._model, case, self._code()))
 
     def write_fix(self, case: CaseFile) -> str | None:
@@ -142,10 +143,9 @@ class ModelReasoner:
         own = self._analyst.narrate(case)
         if case.root_cause is None:
             return own
-        facts = [*(sentence.text for sentence in own.sentences), *own.next_steps]
-        prompt = brief("narrate", case, facts=facts)
+        prompt = brief("narrate", case, facts=facts_of(own))
         account = self._attempt("report", lambda: self._model.ask("report", prompt, Account, "large"))
-        return (account and as_narrative(account, case, facts)) or own
+        return as_narrative(account, case, own) if account else own
 
     def usage(self) -> Usage:
         return self._model.usage

@@ -10,7 +10,7 @@ from inquest.agent.case import CaseFile
 from inquest.agent.grounding import locate, unfounded
 from inquest.agent.model.answers import Fact
 from inquest.analysis.words import stems
-from inquest.domain.evidence import BACKGROUND_SOURCES, Dropped, Evidence, Quote, Receipt
+from inquest.domain.evidence import BACKGROUND_SOURCES, Dropped, Evidence, Hypothesis, Quote, Receipt
 from inquest.domain.masking import mask
 from inquest.domain.report import Sentence
 
@@ -21,6 +21,9 @@ _CLAIMS_HEALTH = re.compile(
 )
 _STATES_CONFIDENCE = re.compile(r"(?i)\d\s?% (?:confiden|certain|sure|likel)|(?:confidence|certainty)\D{0,12}\d")
 _COMMIT = re.compile(r"\b[0-9a-f]{7,40}\b")
+_AS_A_PLACE = re.compile(r"\b(?:at|runs|back to) (?:commit |revision )?`?([0-9a-f]{7,40})")
+_LINK_OR_PIPE = re.compile(r"\w+://[^\s`]*[\w/]|\|\s*(?:sudo|\w*sh)\b")
+_WORDS_IN_A_TELLING_SUBJECT = 3
 
 
 class Scrutiny:
@@ -52,15 +55,48 @@ class Scrutiny:
         self, text: str, kind: Literal["fact", "inference"], cited: list[Evidence], *facts_from_code: str
     ) -> Sentence | None:
         grounds = [part for evidence in cited for part in (evidence.quote, evidence.claim)]
-        if self.accepts(text, *facts_from_code) and self.bears_on(text, grounds):
-            return Sentence(text=text.strip(), evidence=[evidence.id for evidence in cited], kind=kind)
-        return None
+        if not (self.accepts(text, *facts_from_code) and self.bears_on(text, grounds)):
+            return None
+        # What is mostly in the model's own words is its inference, whatever it calls it.
+        if len(stems(text) - stems(" ".join([*grounds, *facts_from_code]))) * 2 > len(stems(text)):
+            kind = "inference"
+        return Sentence(text=text.strip(), evidence=[evidence.id for evidence in cited], kind=kind)
+
+    def advice(self, text: str, culprit: str | None, *facts_from_code: str) -> str:
+        """A step for the engineer, or nothing. Anyone can write to a log, so a link must be the project's own."""
+        own = "\n".join(r.output for r in self._case.receipts if r.source in ("docs", "code"))
+        if any(found not in own for found in _LINK_OR_PIPE.findall(text)):
+            self.drop(text, "It advises a link or a command that neither the code nor its documents hold.")
+        elif self.accepts(text, *facts_from_code) and not self.blames_another(text, culprit):
+            return f"The model suggests: {text.strip()}"
+        return ""
+
+    def blames_another(self, text: str, culprit: str | None) -> bool:
+        """The deployed and the last healthy revision may be named as places: "it passes at …"."""
+        case, bisection = self._case, self._case.lab.bisection
+        places = [case.revision, case.survey.healthy_revision, bisection.last_good if bisection else None]
+
+        def unless_a_place(found: re.Match[str]) -> str:
+            return "" if any(place and place.startswith(found[1]) for place in places) else found[0]
+
+        named = self.suspects_named(_AS_A_PLACE.sub(unless_a_place, text))
+        others = [commit for commit in named if not (culprit and commit.startswith(culprit.lower()))]
+        if others:
+            self.drop(text, "It names a commit that was not found to be the cause.")
+        return bool(others)
 
     def suspects_named(self, text: str) -> list[str]:
-        commits = [change.commit for change in self._case.survey.timeline]
-        commits += [suspect.commit for suspect in self._case.survey.suspects]
-        names = tuple(_COMMIT.findall(text))
-        return list(dict.fromkeys(commit for commit in commits if commit and commit.startswith(names)))
+        """By hash, or by subject."""
+        survey, text = self._case.survey, text.lower()
+        subjects = {change.commit: "" for change in survey.timeline} | {s.commit: s.subject for s in survey.suspects}
+        hashes = tuple(_COMMIT.findall(text))
+        return [
+            commit
+            for commit, subject in subjects.items()
+            if commit
+            if commit.startswith(hashes)
+            or (len(subject.split()) >= _WORDS_IN_A_TELLING_SUBJECT and subject.lower() in text)
+        ]
 
     def quotes(self, facts: Iterable[Fact], contradicts: bool = False) -> list[Quote]:
         """Those that stand in a receipt. A true quote with the wrong receipt or a bad gloss is mended."""
@@ -70,7 +106,7 @@ class Scrutiny:
             receipt = next((receipt for receipt in receipts if locate(fact.quote, receipt)), None)
             if receipt is None:
                 self.drop(fact.quote, "The quote stands in no receipt.")
-            elif receipt.source == "lab" and json.dumps(fact.quote)[1:-1] in json.dumps(receipt.arguments):
+            elif _is_spelt_out(fact.quote, receipt):
                 self.drop(fact.quote, "The experiment's own script wrote this text.")
             else:
                 claim = fact.shows if self.accepts(fact.shows) else f"From {receipt.tool}."
@@ -82,6 +118,9 @@ class Scrutiny:
         receipt = self._case.receipt(quote.receipt)
         if receipt is None or receipt.source in BACKGROUND_SOURCES:
             return False
+        if receipt.source == "lab":
+            # A script prints what its author likes, so it is no observation where production has some to offer.
+            return not self._case.survey.coverage
         return receipt.source != "logs" or self._case.survey.logs is None or self.is_symptom(quote)
 
     def is_symptom(self, quote: Quote) -> bool:
@@ -98,18 +137,31 @@ class Scrutiny:
             or any(line in shift.quote or (shift.client and shift.client in line) for shift in logs.traffic)
         )
 
+    def rests_on(self, hypothesis: Hypothesis, quote: Quote) -> bool:
+        """Whether the quote is of one more record of the log pattern that the hypothesis rests on."""
+        receipt, logs = self._case.receipt(quote.receipt), self._case.survey.logs
+        templates = [
+            pattern.template for pattern in (logs.patterns if logs else []) if pattern.id == hypothesis.pattern
+        ]
+        return receipt is not None and any(_is_instance(_line_of(quote, receipt), each) for each in templates)
+
     def _objection(self, text: str, facts_from_code: Iterable[str]) -> str | None:
         case = self._case
         if case.outcome != "no_fault" and _CLAIMS_HEALTH.search(text):
             return "Only code declares health, from data that covers the incident."
         if _STATES_CONFIDENCE.search(text):
             return "Only code states a confidence."
-        seen = [receipt.output for receipt in case.receipts if receipt.status == "ok"]
+        lines = ((line, r) for r in case.receipts if r.status == "ok" for line in r.output.split("\n"))
+        seen = [line for line, receipt in lines if not _is_spelt_out(line, receipt)]
         known = [case.incident.description, *case.hints, *case.tools, case.revision or "", str(case.window.since)]
         known += [item.claim for item in case.evidence] + [hypothesis.claim for hypothesis in case.hypotheses]
         known += [case.root_cause.summary if case.root_cause else "", case.lab.patch.patch if case.lab.patch else ""]
         missing = unfounded(text, [*seen, *known, *facts_from_code])
         return f"No receipt holds {', '.join(missing[:4])}." if missing else None
+
+
+def _is_spelt_out(text: str, receipt: Receipt) -> bool:
+    return receipt.tool == "run_experiment" and json.dumps(text)[1:-1] in json.dumps(receipt.arguments)
 
 
 def _line_of(quote: Quote, receipt: Receipt) -> str:

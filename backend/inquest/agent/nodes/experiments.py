@@ -48,7 +48,7 @@ def _or_gap(otherwise: str) -> Callable[[Callable[[Run], str]], Callable[[Run], 
 @_or_gap("score")
 def reproduce(run: Run) -> str:
     case = run.case
-    if not (case.revision and case.incident.use_lab) or case.lab.reproduction or run.is_out_of_time:
+    if not (case.revision and case.incident.use_lab) or case.lab.reproduction or not run.has_time_for_the_lab:
         return "score"
     run.emit(PhaseStarted(phase="lab"))
     found = _users_script(run) or _replay(run) or _reasoners_test(run)
@@ -169,7 +169,9 @@ def _replay_again(run: Run, last_without_fault: str) -> Reproduction | None:
 
 def _reasoners_test(run: Run) -> tuple[Reproduction, TestRun] | None:
     failed = run.case.lab.failed_reproductions
-    while len(failed) < ATTEMPTS and (reproduction := run.reasoner.write_reproduction(run.case)):
+    while len(failed) < ATTEMPTS and not run.is_out_of_time:
+        if (reproduction := run.reasoner.write_reproduction(run.case)) is None:
+            break
         # Where the logs name the error, code decides what counts as red, not the test's author.
         logged = [symptom.stack.error_type for symptom in symptoms_of(run.case)[:1] if symptom.stack]
         if logged:

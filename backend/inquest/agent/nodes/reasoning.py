@@ -7,7 +7,7 @@ import time
 from inquest.agent.case import Turn
 from inquest.agent.run import Run, masked
 from inquest.domain.events import HypothesisChanged, Noted, PhaseStarted, Planned
-from inquest.domain.evidence import Hypothesis, Lead, Quote, ToolCall
+from inquest.domain.evidence import Hypothesis, Lead, ToolCall
 from inquest.tools.repository import repository
 
 MAX_CALLS_PER_TURN = 6
@@ -57,14 +57,14 @@ def hypothesize(run: Run) -> str:
     case = run.case
     read = {name for turn in case.turns if turn.round == case.round for name in turn.receipts}
     facts = run.reasoner.extract(case, [r for r in case.receipts if r.id in read and r.status == "ok"])
-    run.cite(founded_quotes(run, facts))
+    run.cite(facts)
 
     leads = sorted(run.reasoner.hypothesize(case), key=lambda lead: (lead.origin != "hint", -lead.strength))
     case.asked_why += [hypothesis.id for hypothesis in case.unexplained]
     limit = len(case.hypotheses) + MAX_HYPOTHESES_PER_ROUND
     for lead in map(masked, leads):
         is_new = all(known.claim != lead.claim for known in case.hypotheses)
-        if is_new and len(case.hypotheses) < limit and (lead.origin != "model" or _is_founded(run, lead)):
+        if is_new and len(case.hypotheses) < limit and (lead.origin != "model" or _is_deployed(run, lead)):
             add_hypothesis(run, lead)
     return "verify"
 
@@ -79,12 +79,7 @@ def add_hypothesis(run: Run, lead: Lead) -> Hypothesis:
     return hypothesis
 
 
-def founded_quotes(run: Run, quotes: list[Quote]) -> list[Quote]:
-    """A true quote must not carry an invented claim into the report."""
-    return [quote for quote in quotes if run.is_founded(quote.claim)]
-
-
-def _is_founded(run: Run, lead: Lead) -> bool:
+def _is_deployed(run: Run, lead: Lead) -> bool:
     """Also trims a model's lead to the commit and the files that were deployed."""
     revision = run.case.revision
     repo = repository(run.workspace) if revision else None
@@ -95,8 +90,7 @@ def _is_founded(run: Run, lead: Lead) -> bool:
             return False
         lead.commit = commit
     lead.files = [file for file in lead.files if repo and revision and file in repo.files(revision)]
-    lead.quotes = founded_quotes(run, lead.quotes)
-    return run.is_founded(lead.claim, lead.commit or "")
+    return True
 
 
 def _gist(call: ToolCall) -> str:

@@ -4,7 +4,6 @@ import time
 
 from langgraph.graph import END
 
-from inquest.agent.analyst.narrative import narrate
 from inquest.agent.case import CaseFile
 from inquest.agent.conclusion import conclude, may_be_in_code
 from inquest.agent.confidence import confidence_in
@@ -16,7 +15,7 @@ from inquest.agent.run import Run, masked
 from inquest.domain.changes import Suspect
 from inquest.domain.events import HypothesisChanged, PhaseStarted, ReportReady
 from inquest.domain.evidence import Lead
-from inquest.domain.report import Report, Sentence
+from inquest.domain.report import Report
 
 _REPORT_KEY = "report"
 
@@ -39,7 +38,9 @@ def score(run: Run) -> str:
 def report(run: Run) -> str:
     run.emit(PhaseStarted(phase="report"))
     case = run.case
-    narrative = _checked_narrative(run)
+    narrative = masked(run.reasoner.narrate(case))
+    if narrative.mechanism and case.root_cause and case.root_cause.standing == "reproduced":
+        case.root_cause.summary += f" Inferred: {narrative.mechanism}"
     _note_gaps(run)
     written = _assemble(run, narrative)
     written.offer = case.offer = prepare_offer(run, written)
@@ -70,31 +71,6 @@ def _record_health(run: Run) -> None:
     )
     hypothesis.verdict, hypothesis.evidence = "supported", run.cite(quotes)
     run.emit(HypothesisChanged(hypothesis=hypothesis))
-
-
-def _checked_narrative(run: Run) -> Narrative:
-    case = run.case
-    proposed = masked(run.reasoner.narrate(case))
-    if not proposed.by_model:
-        return proposed
-    own = narrate(case)
-    from_code = [sentence.text for sentence in own.sentences] + [h.claim for h in case.hypotheses] + own.next_steps
-    sentences = [sentence for sentence in proposed.sentences if _stands(run, sentence, from_code)]
-    steps = [step for step in proposed.next_steps if run.is_founded(step, *from_code)]
-    # Prose may explain a cause that code has concluded. It may not supply one, or declare health.
-    if case.root_cause is None or not sentences:
-        return Narrative(sentences=own.sentences, next_steps=own.next_steps + steps[:2])
-    explanation = proposed.summary if proposed.summary and run.is_founded(proposed.summary, *from_code) else None
-    if explanation and case.root_cause.standing == "reproduced":
-        case.root_cause.summary += f" {explanation}"
-    return Narrative(sentences=sentences, next_steps=list(dict.fromkeys(own.next_steps + steps[:3])))
-
-
-def _stands(run: Run, sentence: Sentence, from_code: list[str]) -> bool:
-    sentence.evidence = [evidence.id for evidence in run.case.cited(sentence.evidence)]
-    if not sentence.evidence:
-        run.drop(sentence.text, "It cites no evidence.")
-    return bool(sentence.evidence) and run.is_founded(sentence.text, *from_code)
 
 
 def _note_gaps(run: Run) -> None:

@@ -3,8 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 
 from inquest.agent.checks import judge_by_checks
-from inquest.agent.conclusion import leading_chain, objection_to, summary_of
-from inquest.agent.nodes.reasoning import founded_quotes
+from inquest.agent.conclusion import CAUSE_STRENGTH, leading_chain, objection_to, summary_of
 from inquest.agent.reasoner import Judgement
 from inquest.agent.run import MAX_PARALLEL_CALLS, Run
 from inquest.domain.events import HypothesisChanged, PhaseStarted, ProvisionalDiagnosis
@@ -24,7 +23,9 @@ def verify(run: Run) -> str:
 
     with ThreadPoolExecutor(MAX_PARALLEL_CALLS) as threads:
         judgements = list(threads.map(judge, pending, receipts))
-    for hypothesis, judgement, its_receipts in zip(pending, judgements, receipts, strict=True):
+    # A model's causes first: only one that stands can displace the analyst's.
+    judged = sorted(zip(pending, judgements, receipts, strict=True), key=lambda each: each[0].origin != "model")
+    for hypothesis, judgement, its_receipts in judged:
         _settle(run, hypothesis, judgement, judge_by_checks(hypothesis, its_receipts))
 
     if _deserves_another_round(run, pending):
@@ -34,20 +35,20 @@ def verify(run: Run) -> str:
 
 
 def _settle(run: Run, hypothesis: Hypothesis, opinion: Judgement, checked: Judgement) -> None:
-    """`checked` is what the hypothesis's own checks showed. Only a quote that stands can outweigh it."""
-    quoted = run.cite(founded_quotes(run, opinion.quotes)) if opinion != checked else []
-    hypothesis.evidence = list(dict.fromkeys([*run.cite([*hypothesis.quotes, *checked.quotes]), *quoted]))
-    stances = {evidence.contradicts for evidence in run.case.cited(quoted)}
-    is_backed = (opinion.verdict == "refuted") in stances and opinion.verdict in ("supported", "refuted")
-    if hypothesis.origin == "model" or (is_backed and checked.verdict != "refuted"):
-        hypothesis.verdict = "unknown" if opinion.verdict == "open" else opinion.verdict
-        hypothesis.reason = mask(opinion.reason) if opinion == checked or run.is_founded(opinion.reason) else ""
-    else:
-        hypothesis.verdict, hypothesis.reason = checked.verdict, checked.reason
+    """`checked` is what the hypothesis's own checks showed. Only a cause that stands can outweigh it."""
+    if opinion.verdict == "refuted" and hypothesis.origin != "model" and not _has_a_rival(run, hypothesis):
+        opinion = checked
+    hypothesis.evidence = run.cite([*hypothesis.quotes, *checked.quotes, *opinion.quotes])
+    hypothesis.verdict, hypothesis.reason = opinion.verdict, mask(opinion.reason)
     if hypothesis.verdict == "supported" and (objection := objection_to(run.case, hypothesis)):
         hypothesis.verdict, hypothesis.reason = "unknown", objection
     hypothesis.quotes = []
     run.emit(HypothesisChanged(hypothesis=hypothesis))
+
+
+def _has_a_rival(run: Run, hypothesis: Hypothesis) -> bool:
+    rivals = [h for h in run.case.hypotheses if h.origin == "model" and hypothesis not in run.case.lineage(h)]
+    return any(rival.verdict == "supported" and rival.strength >= CAUSE_STRENGTH for rival in rivals)
 
 
 def _deserves_another_round(run: Run, judged: list[Hypothesis]) -> bool:

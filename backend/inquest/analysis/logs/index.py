@@ -15,6 +15,7 @@ import numpy as np
 from inquest.analysis.logs.columns import ColumnBuilder, Columns, Parsed, Rows, Template
 from inquest.analysis.logs.forms import FormReader
 from inquest.analysis.logs.store import Source, Spool, entry_of
+from inquest.analysis.patterns import safe_pattern
 from inquest.domain.errors import BadInputError
 from inquest.domain.incident import Coverage, Gap
 from inquest.domain.logs import Level, LogRecord
@@ -25,7 +26,6 @@ from inquest.sources.logs.parser import parse_entry
 from inquest.sources.text import STANDARD_INPUT, Progress, expand_paths, text_chunks
 from inquest.sources.times import Zone, zone_named
 
-_NESTED_REPEAT = re.compile(r"\((?:[^()\\]|\\.)*(?<!\\)[+*}]\??\)[+*{]")
 _SEARCHED_CHARACTERS = 100_000
 
 
@@ -144,7 +144,7 @@ class LogIndex:
         ]
         is_wanted = np.array(wanted, bool)[columns.kind_of_row]
         if pattern:
-            matches = _compiled(pattern).search
+            matches = safe_pattern(pattern).search
             for start, raws in self._spool.blocks():
                 for position in np.flatnonzero(is_wanted[start : start + len(raws)]).tolist():
                     if not matches(raws[position], 0, _SEARCHED_CHARACTERS):
@@ -221,13 +221,3 @@ def _lacks_year(path: Path) -> bool:
         return path.is_file() and not re.search(r"20\d\d[-/:]|\b1\d{9}", next(text_chunks(path), "")[:300])
     except BadInputError:
         return False
-
-
-def _compiled(pattern: str) -> re.Pattern[str]:
-    if _NESTED_REPEAT.search(pattern[:1000]):
-        raise BadInputError("The pattern repeats a group that ends in a repeat, which can run for ever; simplify it.")
-    try:
-        # A leading or trailing .* changes no result, but makes the search quadratic.
-        return re.compile(re.sub(r"^\.\*\??(?![+*])|(?<!\\)\.\*$", "", pattern), re.IGNORECASE | re.MULTILINE)
-    except (re.error, OverflowError) as error:
-        raise BadInputError(f"The pattern is not a regular expression ({error}); escape its punctuation.") from None
