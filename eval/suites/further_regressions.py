@@ -7,7 +7,7 @@ from regressions.build import HERE, spec_folders
 from suites import regressions
 
 TITLE = "Further real regressions"
-QUICK = ("pathspec-none-for-false",)
+QUICK = ("xmltodict-whitespace",)
 
 
 def run(options: Options) -> Measurement:
