@@ -141,6 +141,8 @@ def _from_formula(sheet: Sheet, name: str, formula: exp.Expr, playbook: Playbook
 
 def _from_column(sheet: Sheet, name: str, volume: str | None, playbook: Playbook) -> Metric:
     column, named, label, is_burden = sheet.numbers[name], stems(name), spoken(name), _is_burden(name, playbook)
+    if _is_the_hours_own_amount(sheet, name):
+        return Metric(label.removesuffix(" per hour"), f"sum({column})", higher_is_worse=is_burden, column=name)
     if named & stems("max maximum peak"):
         return Metric(label, f"max({column})", "count(*)", higher_is_worse=is_burden, column=name)
     if named & stems("minimum") or label.lower().startswith("min "):
@@ -172,6 +174,15 @@ def _from_column(sheet: Sheet, name: str, volume: str | None, playbook: Playbook
     is_exact = sheet.lists_events or named & kinds.CONDITIONS
     basis = "" if is_exact else f"The {label} is a plain average of the rows, with no weights."
     return Metric(label, f"avg({column})", f"count({column})", unit, is_burden, name, basis=basis)
+
+
+def _is_the_hours_own_amount(sheet: Sheet, name: str) -> bool:
+    """With one row an hour, "calls per hour" is that hour's calls, and adds up."""
+    amount = spoken(name).removesuffix(" per hour")
+    is_hourly = "hour" in sheet.axes and sheet.moment is not None and not sheet.lists_events
+    is_counted = stems(amount) & (kinds.VOLUMES | stems("hours"))
+    is_derived = stems(amount) & (kinds.AVERAGES | kinds.SHARES | kinds.MONEY | stems("max maximum peak min minimum"))
+    return is_hourly and amount != spoken(name) and bool(is_counted) and not is_derived
 
 
 def _closing(sheet: Sheet, column: str) -> str:

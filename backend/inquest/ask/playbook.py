@@ -12,6 +12,7 @@ _NAME_ATTRIBUTE = re.compile(r"""(?:name|check|title|id)\s*[=:]\s*(?:"([^"]+)"|(
 _LEAD = re.compile(r"\*\*(.+?)\*\*|`([^`]+)`|([^:|.]{1,50}?)(?::\s| [-–—] | \| )")
 _NUMBERING = re.compile(r"(?i)^(?:(?:check|metric|step|rule)\s*\d*\s*[:.–—-]|\d+[.)])\s*")
 _INLINE_CONDITION = re.compile(r"`([^`]*\w[^`]*[<>][^`]+)`")
+_THRESHOLD = re.compile(r"(?i)(?:\b(?:over|under|above|below|exceed\w*|than|at least|at most)|[<>≥≤]=?) ?\d")
 _DEFINES = re.compile(r"(?i)\b(is|are|means?|stands for|short for|defined|measures|refers)\b|[(=]")
 
 
@@ -93,6 +94,10 @@ class Playbook:
                 passage for passage in self.passages[self.passages.index(best) :] if passage.heading == best.heading
             ][:3]
         return [best]
+
+    @property
+    def thresholds(self) -> list[Passage]:
+        return [passage for passage in self.passages if _THRESHOLD.search(passage.text)]
 
     @property
     def prose(self) -> str:

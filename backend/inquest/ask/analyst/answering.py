@@ -4,10 +4,11 @@ from datetime import date
 
 from inquest.ask.analyst import figures
 from inquest.ask.analyst.change import Comparison, baseline_for, most_unusual_days
-from inquest.ask.analyst.checks import Findings, run_checks
+from inquest.ask.analyst.checks import Findings, flagged_rows, run_checks
 from inquest.ask.analyst.definitions import contents, look_up
 from inquest.ask.dataset import Dataset
 from inquest.ask.metrics import show
+from inquest.ask.playbook import Playbook
 from inquest.ask.reading.days import days_of, describe, months_of, whole_months
 from inquest.ask.reading.question import read_question
 from inquest.ask.reading.remainder import UnanswerableError
@@ -18,6 +19,8 @@ from inquest.ask.worksheet import Row, Worksheet
 from inquest.domain.ask import Focus, Scope, Turn
 from inquest.sources.sql import QueryError
 
+_THRESHOLDS_QUOTED = 8
+
 
 def answer_by_rules(question: str, dataset: Dataset, before: Focus) -> Turn:
     work = Worksheet(dataset.database)
@@ -27,6 +30,8 @@ def answer_by_rules(question: str, dataset: Dataset, before: Focus) -> Turn:
         request = read_question(question, dataset, before)
         _require_rows(request, work)
         told = _figures(request, work) if request.focus.view == "figures" else _explanation(request, work)
+        if not request.subject.recipes.checks and (request.focus.view == "why" or _asks_about_one_hour(request)):
+            told += flagged_rows(request, work) + _thresholds_in_prose(dataset.playbook)
     except (UnanswerableError, QueryError) as error:
         answer = f"I cannot answer that. {error}\n{contents(dataset)}"
         return Turn(question=question, answered=False, answer=answer, focus=before, queries=work.queries)
@@ -40,6 +45,17 @@ def answer_by_rules(question: str, dataset: Dataset, before: Focus) -> Turn:
     return Turn(
         question=question, answered=True, answer="\n".join(told), focus=focus, queries=work.queries, notes=notes
     )
+
+
+def _asks_about_one_hour(request: Request) -> bool:
+    return request.wants_checks and len(request.scope.hours) == 1
+
+
+def _thresholds_in_prose(playbook: Playbook) -> list[str]:
+    """They are quoted and not run, since a guess at their columns would give verdicts that only look sure."""
+    quoted = [f"- {passage.text} ({passage.place})" for passage in playbook.thresholds[:_THRESHOLDS_QUOTED]]
+    lead = "The docs state these limits in prose, and I did not check them. Write each as SQL, or configure a model:"
+    return [lead, *quoted] if quoted else []
 
 
 def _require_rows(request: Request, work: Worksheet) -> None:
@@ -74,6 +90,8 @@ def _figures(request: Request, work: Worksheet) -> list[str]:
             told.insert(0, _settle_on(request, key, rows))
         elif key in request.sheet.segments and key not in scope.values:
             _remember(request, key, rows[0])
+    if _asks_about_one_hour(request) and not request.subject.recipes.checks and (baseline := baseline_for(request)):
+        told += Comparison(request, work, baseline).explain(with_other_metrics=True)
     return told + (findings.lines() if findings else [])
 
 
@@ -139,5 +157,5 @@ def _explanation(request: Request, work: Worksheet) -> list[str]:
     elif not findings.outcomes:
         raise UnanswerableError("There is no other period to compare with, and no playbook check to run.")
     if asks_why and not findings.outcomes:
-        told.append("That shows where it changed, not the cause: no playbook check applies to this data.")
+        told.append("That shows where it changed, not the cause: there is no SQL check to run on this data.")
     return told

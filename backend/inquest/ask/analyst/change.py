@@ -97,7 +97,7 @@ class Comparison:
         moved.sort(key=lambda row: -abs(_number(row["change_pct"])))
         if moved:
             told.append(
-                f"Beside it: {'; '.join(self._movement(by_name[str(row['metric'])], row) for row in moved[:4])}."
+                f"Beside it: {'; '.join(self._movement(by_name[str(row['metric'])], row) for row in moved[:6])}."
             )
         return told
 

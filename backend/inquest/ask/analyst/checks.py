@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from inquest.ask.analyst.binding import bind
 from inquest.ask.analyst.figures import MAX_LINES, label
-from inquest.ask.metrics import show
+from inquest.ask.metrics import flag_subject, show
 from inquest.ask.reading.request import Request
 from inquest.ask.words import spoken
 from inquest.ask.worksheet import Row, Worksheet
@@ -93,6 +93,23 @@ def run_checks(request: Request, work: Worksheet) -> Findings:
         for outcome in findings.outcomes if gate.hits else []:
             outcome.hits = [hit for hit in outcome.hits if any(_overlap(hit[0], place) for place, _ in gate.hits)]
     return findings
+
+
+def flagged_rows(request: Request, work: Worksheet) -> list[str]:
+    """Where a table of totals has its own yes-or-no columns set. They are no metric, so nothing else shows them."""
+    sheet, told = request.sheet, []
+    if sheet.lists_events or not sheet.flags:
+        return []
+    varying = _varying(request)
+    keys = [key for key in [*sheet.segments, *sorted(sheet.axes)] if key in varying]
+    for flag in sheet.flags:
+        scope = request.scope.model_copy(update={"flags": {flag: True} | request.scope.flags})
+        sql = f"SELECT {', '.join(map(sheet.selected, keys))}\nFROM {sheet.name}{sheet.where(scope)}\nORDER BY ALL"
+        if keys and flag not in request.scope.flags and (rows := work.run(f"Rows with {spoken(flag)}", sql)):
+            places = "; ".join(" ".join(label(key, row[key]) for key in keys) for row in rows[:_PLACES_NAMED])
+            more = "; and more, in the query's rows" if rows[_PLACES_NAMED:] else ""
+            told.append(f"Marked in the data as {flag_subject(flag)}: {places}{more}.")
+    return told
 
 
 def _varying(request: Request) -> set[str]:

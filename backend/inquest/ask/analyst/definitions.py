@@ -27,9 +27,10 @@ _ASKS_WHAT_THERE_IS = re.compile(
     r"(?i)^help$|what can (?:i ask|you)|\b(?:what|which) (?:columns|data|tables|metrics|fields|dates|period)\b"
     r"|\b(?:describe|in) (?:the|this) (?:data|file|table)(?:set)?$"
 )
+_ABBREVIATION = re.compile(r"[A-Z]{2,6}|[A-Za-z]{1,3}2[A-Za-z]{1,3}")
 _PADDING = re.compile(
     r"(?i)^(?:(?:an?|the|this|that|term|metric|word|acronym|abbreviation) )+|[\"'“”‘’`]"
-    r"|,? (?:exactly|again|please|here|anyway|mean|metric|check|rule|threshold|formula"
+    r"|,? (?:exactly|again|please|here|anyway|mean|thing|metric|check|rule|threshold|formula"
     r"|(?:to|for) me|in (?:this|the|plain|simple) \w+|and .*)\b"
 )
 
@@ -49,7 +50,10 @@ def look_up(question: str, dataset: Dataset) -> str | None:
                 return meaning
             raise UnanswerableError(f'The docs do not define "{term}".')
         if _is_only_a_term(found[1], term, dataset):
-            return _meaning(term, dataset)
+            meaning = _meaning(term, dataset)
+            if meaning is None and _ABBREVIATION.fullmatch(term):
+                raise UnanswerableError(f'The docs do not define "{term}". For a figure, ask "what is the {term}?"')
+            return meaning
     return None
 
 

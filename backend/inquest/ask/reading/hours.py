@@ -14,6 +14,7 @@ _PARTS_OF_THE_DAY = {
 _IN_DIGITS = {"noon": "12pm", "midday": "12:00 ", "midnight": "00:00:00"}
 """Each is as long as its word, so that the positions in the question hold."""
 _CLOCK = r"(\d\d?)(?:(?:[:.h]|(?=\d\d ?h))([0-5]\d))?(?::\d\d)? ?(?:([ap])\.?m\b\.?|(o'clock|h|hrs?|hours?)\b)?"
+_SLOT = r"(?: ?(?:time )?(?:slot|window))?"
 _RANGE = rf"(between |from )?{_CLOCK} ?(?:-|–|to|and|until|till|through) ?{_CLOCK}"
 
 
@@ -37,7 +38,7 @@ def take_hours(rest: Remainder, notes: str) -> list[int]:
             includes_end = int(found[7] or 0) > 0 or "through" in found[0].lower()
             hours += [start, end] if is_list else _span(start, end + includes_end)
     for found in re.finditer(
-        rf"(?i)(?:\b(at|around|hour|after|before|since|until) )?(?<![\w:.]){_CLOCK}(?!\w)", rest.text
+        rf"(?i)(?:\b(at|around|hour|after|before|since|until) )?(?<![\w:.]){_CLOCK}{_SLOT}(?!\w)", rest.text
     ):
         is_a_length = (found[5] or "").lower() == "hours" and not found[1]
         if (any(found.group(3, 4, 5)) and not is_a_length) or (found[1] or "").lower() in ("at", "around", "hour"):
