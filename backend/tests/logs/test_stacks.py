@@ -107,3 +107,8 @@ def test_traces_are_grouped_by_error_and_place(tmp_path):
 def test_a_live_stream_is_joined_like_a_file():
     [record] = records_from_lines([(START, line) for line in TRACES["KeyError"].split("\n")], "Loki", "api")
     assert (record.time, record.service, record.stack.frames[-1].code) == (START, "api", "total = prices[code]")
+
+
+def test_a_node_error_may_be_named_in_lower_case():
+    stack = parse_stack('error: relation "carts" does not exist\n    at total (/app/src/cart.js:42:7)')
+    assert (stack.language, stack.message) == ("node", 'relation "carts" does not exist')

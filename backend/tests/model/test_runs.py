@@ -3,16 +3,19 @@
 import itertools
 import threading
 import time
+from datetime import UTC, datetime, timedelta
 from types import SimpleNamespace
 
 import pytest
 
 from inquest.domain.incident import Incident
+from inquest.llm import estimate_tokens
 from inquest.service import investigations
 from inquest.service.context import open_context
 from inquest.service.execution import Execution
 from inquest.settings.config import Config
 from inquest.settings.environment import Environment
+from inquest.settings.project import Project
 from tests.support.billing import DESCRIPTION, FAULTY_LINE, build_billing, investigate
 from tests.support.http import Reply
 from tests.support.investigating import ENGINEER
@@ -168,3 +171,20 @@ def test_no_secret_reaches_the_model(tmp_path):
     _, _, server = run(project, by_step(explore=[calls(("search_logs", {"pattern": "retrying"})), FINISH]))
     assert "retrying with [masked]" in server.asked_at("explore")[1].text
     assert not [request for request in server.requests if secret.encode() in request.body]
+
+
+def test_one_line_in_the_middle_of_eleven_megabytes_is_cited_within_the_window(tmp_path):
+    start = datetime(2026, 3, 2, tzinfo=UTC)
+    lines = [
+        f"{start + timedelta(seconds=n / 4):%FT%TZ} INFO order {n} was packed and handed to the carrier"
+        for n in range(150_000)
+    ]
+    lines[75_000] = lines[75_000][:20] + " ERROR write /var/lib/orders/wal: no space left on device"
+    (log := tmp_path / "orders.log").write_text("\n".join(lines))
+    everything = ("search_logs", {"pattern": "order"})
+
+    report, _, server = run(Project(logs=[log]), by_step(explore=[calls(everything), FINISH]))
+
+    assert log.stat().st_size > 11_000_000
+    assert any("no space left on device" in evidence.quote for evidence in report.evidence)
+    assert 0 < max(estimate_tokens(asked.text) for asked in server.asked) < 8192

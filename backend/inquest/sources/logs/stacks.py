@@ -18,6 +18,7 @@ _THROWN = re.compile(
     r"(?<![\w.$])(?P<type>[\w.$]*(?:Error|Exception|Throwable)\w*+|[a-z]\w*(?:\.\w+)+\.[A-Z][\w$]*+)"
     r"(?: \[\w+\])?(?::\s?(?P<message>.*)|$)"
 )
+_THROWN_IN_LOWER_CASE = re.compile(r"(?P<type>error): (?P<message>.*)")
 _GO_PANIC = re.compile(r"(?:panic(?: serving \S+| recovered)?|fatal error): (?P<message>.*)")
 _GO_FRAME = re.compile(r"^(?P<function>\S+)\(.*\)\n\s+(?P<path>\S+\.go):(?P<line>\d{1,9})", re.MULTILINE)
 _MAX_LINE = 2000
@@ -70,7 +71,7 @@ def _java_or_node(text: str) -> StackTrace | None:
     for line in text.split("\n"):
         frame = _AT_FRAME.fullmatch(line[:_MAX_LINE])
         if not frame:
-            thrown = _THROWN.search(line[:_MAX_LINE]) or thrown
+            thrown = _THROWN.search(line[:_MAX_LINE]) or _THROWN_IN_LOWER_CASE.match(line[:_MAX_LINE]) or thrown
             continue
         if thrown or not chain:
             error_type, message = (thrown["type"], thrown["message"] or "") if thrown else ("Error", "")
