@@ -1,5 +1,6 @@
 """Eleven more regressions, built and graded like the first ten, from packages that those do not use. Among them are
-tests inside the package, a package that needs its own metadata, and a fault that was mended once and came back."""
+tests inside the package, a package that needs its own metadata, and a fault that was mended once and came back.
+They were at hand while the lab was mended."""
 
 from harness.options import Options
 from inquest.domain.evaluation import Measurement

@@ -14,8 +14,9 @@ from outages.scene import INCIDENTS
 
 TITLE = "Causes outside the code"
 FIRST_RUN = (
-    "First run, at commit `9bf97e32ba`, before anything in Inquest was changed for these cases: right outcome 17/27, "
-    "cause named 9/23, right service 4/7, no fault found 2/3. The cases have been at hand since."
+    "First run, at commit `9bf97e32ba`, before anything in Inquest was changed for these cases: 11/27 passed, "
+    "right outcome 17/27, cause named 9/23, right service 4/7, no fault found 2/3, one wrong `no_fault`. Only this "
+    "score says how Inquest fares on incidents that it has never seen; the cases have been at hand since."
 )
 
 
