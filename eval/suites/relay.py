@@ -1,6 +1,7 @@
 """Forward fixes of real regressions, written by the model behind the configured endpoint. Each case runs with its
 reproduction (`+script`) or without (`+alone`), and the analyst runs it first for comparison. The endpoint may be a
-relay through which a model without an API answers, so neither time nor cost is given."""
+relay through which a model without an API answers, so neither time nor cost is given. The path of each
+case's log holds the case's name, which hints at the symptom but not at the cause or the fix."""
 
 import math
 import os

@@ -130,3 +130,9 @@ class CaseFile(Model):
     def unexplained(self) -> list[Hypothesis]:
         """Supported hypotheses that were not yet asked "why?"."""
         return [h for h in self.hypotheses if h.verdict == "supported" and h.id not in self.asked_why]
+
+    @property
+    def awaits_lab(self) -> bool:
+        """The model suspects a commit. More reading cannot settle that, and the lab can."""
+        suspects = (h for h in self.hypotheses if h.origin == "model" and h.commit and h.verdict == "unknown")
+        return self.incident.use_lab and any(suspects)

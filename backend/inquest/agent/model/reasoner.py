@@ -173,7 +173,7 @@ class ModelReasoner:
         """The model explores in the first round, and once more if what it proposed fell. Others only ask "why?"."""
         rounds = case.round - case.rounds_before_hint
         was_wrong = any(hypothesis.origin == "model" for hypothesis in case.hypotheses) and not leading_chain(case)
-        return (rounds == 1 and not recurrence(case)) or (rounds == 2 and was_wrong)
+        return (rounds == 1 and not recurrence(case)) or (rounds == 2 and was_wrong and not case.awaits_lab)
 
     def _leads(self, case: CaseFile) -> list[Lead]:
         known = {hypothesis.claim for hypothesis in case.hypotheses}

@@ -58,10 +58,8 @@ def _deserves_another_round(run: Run, judged: list[Hypothesis]) -> bool:
     if case.round - case.rounds_before_hint >= run.workspace.config.limits.rounds or run.is_out_of_time:
         return False
     has_deeper_why = any(hypothesis.commit is None for hypothesis in case.unexplained)
-    proposed = [hypothesis for hypothesis in judged if hypothesis.origin == "model"]
-    # More reading cannot settle a suspect commit; the lab can.
-    awaits_lab = case.incident.use_lab and any(h.commit and h.verdict == "unknown" for h in proposed)
-    was_weak = bool(proposed) and not awaits_lab and not leading_chain(case) and case.round == 1
+    has_proposed = any(hypothesis.origin == "model" for hypothesis in judged)
+    was_weak = has_proposed and not case.awaits_lab and not leading_chain(case) and case.round == 1
     return has_deeper_why or was_weak
 
 
