@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from inquest.agent.case import CaseFile
+from inquest.agent.model.scrutiny import Scrutiny
 from inquest.domain.evidence import Hypothesis, Lead, Quote
 from inquest.domain.platform import SecondOpinion
 
@@ -15,7 +16,7 @@ def leads(case: CaseFile, parent: Hypothesis | None) -> Iterator[Lead]:
     opinion = case.survey.findings_of(_TOOL, SecondOpinion)
     if opinion is None or parent is not None:
         return
-    for finding in opinion.findings:
+    # As a model's words, its names and numbers are checked against the receipts too.
+    for finding in (finding for finding in opinion.findings if Scrutiny(case).accepts(finding.claim)):
         quote = Quote(receipt=case.survey.receipts[_TOOL], text=finding.quote, claim=finding.claim)
-        # As a model's words, its names and numbers are checked against the receipts too.
         yield Lead(claim=f"A second opinion: {finding.claim}", origin="model", strength=_STRENGTH, quotes=[quote])
