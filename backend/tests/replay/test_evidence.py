@@ -99,3 +99,18 @@ def test_a_busy_workers_failure_gets_the_input_of_the_job_that_it_names(tmp_path
     received = [(1, f'INFO got job j-10{n} size={n} payload={{"n": {n}}}') for n in (1, 2, 3)]
     found = occurrence_of(tmp_path, "failed", [*received, (1, "ERROR job j-102 failed")])
     assert (found.values["size"], found.payloads[0]) == (2, {"n": 2})
+
+
+def test_a_conflict_follows_the_request_that_won_although_it_is_logged_first(tmp_path):
+    found = occurrence_of(
+        tmp_path,
+        '" 409',
+        [
+            (1, "INFO show added show_id=show_4f2a91"),
+            (1, 'INFO 10.0.0.1 - "POST /shows HTTP/1.1" 201'),
+            (20, 'INFO 10.0.0.1 - "POST /shows/show_4f2a91/tickets HTTP/1.1" 409'),
+            (20, 'INFO 10.0.0.2 - "POST /shows/show_4f2a91/tickets HTTP/1.1" 201'),
+            (40, 'INFO 10.0.0.2 - "POST /shows/show_4f2a91/refunds HTTP/1.1" 201'),
+        ],
+    )
+    assert [each.path for each in found.lead_up] == ["/shows", "/shows/show_4f2a91/tickets"]

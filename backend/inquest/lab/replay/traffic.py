@@ -105,7 +105,8 @@ class Traffic:
         """The writes that share an id with it. One that very many share, such as a tenant's, says nothing."""
         own = self.units[position].request
         telling = [name for name in ids if len(self._by_id.get(name, ())) <= max(12, len(self.units) // 50)]
-        earlier = sorted({each for name in telling for each in self._by_id.get(name, ()) if each < position})
+        sharing = sorted({each for name in telling for each in self._by_id.get(name, ())} - {position})
+        earlier = [each for each in sharing if each < position or self._lost_a_race_to(position, each)]
         requests = [request for each in earlier if (request := self.units[each].request) and request.method != "GET"]
         repeats = [each for each in requests if own and _is_repeat(each, own)]
         writes = [each for each in requests if (each.status or 200) < 400 and each not in repeats]
@@ -116,6 +117,11 @@ class Traffic:
         )
         writes = [*creator, *writes]
         return writes[:1] + writes[1:][1 - MAX_LEAD_UP :], any((each.status or 200) < 400 for each in repeats)
+
+    def _lost_a_race_to(self, position: int, later: int) -> bool:
+        """A request is logged when it ends, so a conflict may stand before the request that it conflicted with."""
+        own, other = self.units[position], self.units[later]
+        return bool(own.request and own.request.status == 409 and _is_close(own.records[-1], other.records[-1]))
 
     def _unnamed_creator(self, position: int) -> list[Request]:
         """An access log does not say which id a POST made; the last POST to the collection is the best guess."""
