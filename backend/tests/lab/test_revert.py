@@ -43,6 +43,14 @@ def test_a_bug_inside_a_wanted_feature_is_reverted_by_the_line(repo, open_lab):
     assert applied(repo, patch)("shop.py") == HEAD + wanted + "    return sum(prices)\n"
 
 
+def test_an_untested_check_beside_the_bug_stays(repo, open_lab):
+    shop = HEAD + "    amount = sum({})\n{}    return amount\n"
+    check = "    if amount < 0:\n        raise ValueError(amount)\n"
+    repo.commit("Start", {"shop.py": shop.format("prices", ""), **SUITE})
+    culprit = repo.commit("Refuse debts", {"shop.py": shop.format("set(prices)", check)})
+    assert applied(repo, open_lab().revert(REPRO, culprit).patch)("shop.py") == shop.format("prices", check)
+
+
 def test_a_revert_that_breaks_a_test_is_a_rollback(repo, open_lab):
     repo.commit("Start", {"shop.py": HEAD + "    return sum(prices)\n", **SUITE})
     faulty = {"shop.py": HEAD + "    return sum(set(prices))\n", "migrations/002_unique.sql": "SELECT 1;\n"}

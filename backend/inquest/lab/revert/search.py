@@ -29,7 +29,7 @@ class RevertSearch:
         if found is None:
             return PatchAttempt(refusal="No reversal of the culprit's changes cures the fault in the deployed code.")
         steps, cure = found
-        widened = self._cures.with_siblings(cure, steps)
+        widened = self._cures.sparing_checks(self._cures.with_siblings(cure, steps))
         best = self._prove(widened, steps)
         if best.patch is None or not best.patch.breaks or self._suite is None:
             return best

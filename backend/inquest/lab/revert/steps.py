@@ -3,11 +3,13 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 
 from inquest.lab.environment.packages import pin_back
 from inquest.lab.trees import Trees, split_lines
+
+_CHECK = re.compile(r"^\n*( +)if .+:\n\1 +(?P<raising>raise .+)\n+", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,14 @@ class Edit:
     new: tuple[str, ...]
     rank: tuple[int, ...] = ()
     """Orders edits that start at the same line."""
+
+    def sparing_its_check(self) -> "Edit":
+        """The same, but an `if …: raise` that opens or closes today's lines, and has no counterpart, stays."""
+        today = "".join(self.old)
+        checks = [found for found in _CHECK.finditer(today) if found["raising"] not in "".join(self.new)]
+        head = next((found[0] for found in checks if found.start() == 0), "")
+        tail = next((found[0] for found in checks if found.end() == len(today) and found.start()), "")
+        return replace(self, new=(*head.splitlines(True), *self.new, *tail.splitlines(True)))
 
     def line_by_line(self) -> list["Edit"]:
         """Similar lines stay paired as one replacement; every other line comes or goes by itself."""
