@@ -106,8 +106,11 @@ def judge_patch(case: Case, patch: str) -> PatchVerdict:
     with checkout_of(case) as before, checkout_of(case) as after:
         if after.git("apply", "--index", "-", stdin=patch).returncode:
             return PatchVerdict(False if case.hidden_test else None, flaws=["does not apply"])
-        passed_before = before.suite().passed
-        broken = sorted(passed_before - after.suite().passed)
+        passed_before, patched = before.suite().passed, after.suite()
+        if vanished := passed_before - patched.passed - patched.failed:
+            # An id that holds the time of day vanishes without any patch.
+            passed_before -= vanished - before.suite().passed
+        broken = sorted(passed_before - patched.passed)
         flaws = [f"changes the existing {name}" for name in after.staged("DM") if _is_test_file(name)]
         if not passed_before:
             flaws.append("was compared with a suite in which nothing passed")
