@@ -31,13 +31,14 @@ def code_state(root: Path = ROOT) -> tuple[str, bool]:
 
 
 def stamp(measurement: Measurement, state: tuple[str, bool], **identity: str) -> SuiteResult:
+    system = f"{platform.system()} {platform.machine()}, Python {platform.python_version()}"
     return SuiteResult(
         **dict(measurement),
         **identity,
         commit=state[0],
         dirty=state[1],
         measured_at=datetime.now(UTC).replace(microsecond=0),
-        machine=f"{os.cpu_count()} cores, {platform.system()} {platform.machine()}, Python {platform.python_version()}",
+        machine=f"{os.cpu_count()} cores at a load of {os.getloadavg()[0]:.1f}, {system}",
     )
 
 

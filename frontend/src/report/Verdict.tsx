@@ -7,10 +7,13 @@ const TITLES = { root_cause: "Root cause", no_fault: "Result", inconclusive: "Re
 
 export function Verdict({ report }: { report: Schemas["Report"] }) {
   const cause = report.root_cause;
+  // Sentences end at a full stop outside quotation marks.
+  const [headline, ...detail] = (cause?.summary ?? report.headline).split(/(?<=\.) (?=[A-Z])(?![^“]*”)/);
   return (
     <section className="card verdict" aria-label="Verdict">
       <h2 className="eyebrow">{TITLES[report.outcome]}</h2>
-      <p className="headline">{cause?.summary ?? report.headline}</p>
+      <p className="headline">{headline}</p>
+      {detail.length > 0 && <p className="wrap">{detail.join(" ")}</p>}
       <div className="row">
         <OutcomeBadge outcome={report.outcome} standing={cause?.standing ?? null} />
         {cause && (

@@ -4,6 +4,7 @@ import { Badge } from "../../components/Badge";
 import { Command } from "../../components/Command";
 import { DataTable, type Column } from "../../components/DataTable";
 import { Card, Page } from "../../components/Page";
+import { Prose } from "../../components/Prose";
 import { Empty, Loaded } from "../../components/States";
 import { day, plural, sentenceCase } from "../../lib/format";
 
@@ -13,7 +14,9 @@ const FIGURES: Column<Schemas["Figure"]>[] = [
     cell: ({ name, method }) => (
       <>
         {name}
-        <p className="muted small">{method}</p>
+        <p className="muted small">
+          <Prose text={method} />
+        </p>
       </>
     ),
   },
@@ -68,7 +71,9 @@ function Suite({ suite }: { suite: Schemas["SuiteResult"] }) {
   ];
   return (
     <Card title={suite.title} aside={`${day(suite.measured_at)} · ${suite.reasoner}`}>
-      <p className="muted">{suite.description}</p>
+      <p className="muted">
+        <Prose text={suite.description} />
+      </p>
       <DataTable label={`Figures of ${suite.title}`} columns={FIGURES} rows={suite.figures} />
       {suite.failures.length > 0 && (
         <div className="notice warn">
@@ -81,7 +86,7 @@ function Suite({ suite }: { suite: Schemas["SuiteResult"] }) {
       )}
       {suite.notes.map((note) => (
         <p key={note} className="muted small">
-          {note}
+          <Prose text={note} />
         </p>
       ))}
       {suite.cases.length > 0 && (

@@ -3,6 +3,7 @@ import { api, unwrap, type Schemas } from "../../api/client";
 import { Badge, type Tone } from "../../components/Badge";
 import { DataTable, type Column } from "../../components/DataTable";
 import { Page } from "../../components/Page";
+import { Prose } from "../../components/Prose";
 import { Loaded, Spinner } from "../../components/States";
 
 import "./sources.css";
@@ -25,7 +26,9 @@ const COLUMNS: Column<Finding>[] = [
     cell: ({ detail, remedy }) => (
       <div className="wrap">
         {detail}
-        <p className="muted small">{remedy}</p>
+        <p className="muted small">
+          <Prose text={remedy} />
+        </p>
       </div>
     ),
   },
