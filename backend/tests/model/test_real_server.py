@@ -39,7 +39,7 @@ def llama_server():
 @pytest.mark.timeout(7200)
 def test_a_whole_run_against_llama_cpp(llama_server, tmp_path):
     billing = build_billing(tmp_path)
-    config = Config(model={"name": "local", "provider": "llamacpp", "base_url": llama_server, "timeout": 1500})
+    config = Config(model={"name": "local", "provider": "llamacpp", "base_url": llama_server, "timeout": 120})
     report, _ = investigate(billing.project, config, use_lab=True)
     print(report.model_dump_json(indent=1, include={"headline", "usage", "gaps", "dropped", "narrative"}))
 
