@@ -2,7 +2,9 @@ UV := $(or $(shell command -v uv 2>/dev/null),.tools/bin/uv)
 BIN := .venv/bin
 NPM := npm --prefix frontend
 UI := backend/inquest/api/static/index.html
-PYTEST_FLAGS ?= -n auto --maxprocesses 4 --dist loadfile
+WORKERS ?= auto
+# Sorted by size, the files with one slow test each would come last, and leave all workers but one idle.
+SPREAD := -n $(WORKERS) --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
 .PHONY: setup demo test lint python-packages sandbox
 
@@ -13,7 +15,7 @@ demo: setup sandbox
 
 test: setup
 	$(NPM) test
-	$(BIN)/pytest $(PYTEST_FLAGS)
+	$(BIN)/pytest $(SPREAD) $(PYTEST_FLAGS)
 
 lint: setup
 	$(BIN)/ruff check .
