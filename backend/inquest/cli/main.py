@@ -1,5 +1,6 @@
 """The `inquest` command. Each module of `commands` adds its own, and imports what is heavy only when it runs."""
 
+import atexit
 import errno
 import gc
 import logging
@@ -19,8 +20,9 @@ _LISTED_FIRST = ("investigate", "show", "serve")
 def main() -> NoReturn:
     # NumPy would start a thread for each core, and they spin although nothing here multiplies large matrices.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # By default the collector keeps rescanning the imported modules and each batch of log lines.
+    # By default the collector keeps rescanning the imported modules and each batch of log lines, and again on exit.
     gc.set_threshold(50_000, 20, 20)
+    atexit.register(gc.freeze)
     try:
         status = _build_app()(prog_name="inquest", args=sys.argv[1:] or ["--help"], standalone_mode=False)
     except typer.TyperException as error:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import json
 import os
 import sys
@@ -134,6 +135,8 @@ class _Reporter:
 
     def pytest_sessionfinish(self, session: Any) -> None:
         session.config.option.tbstyle = _state.get("style", session.config.option.tbstyle)
+        # Every result is in. On its way out pytest would scan all that was imported, several times over.
+        gc.freeze()
 
     def pytest_exception_interact(self, node: Any, call: Any) -> None:
         error = call.excinfo.value
