@@ -3,6 +3,7 @@ import gzip
 import json
 import lzma
 from datetime import UTC, datetime
+from itertools import permutations
 
 import pytest
 
@@ -198,3 +199,10 @@ def test_a_very_long_line_is_read(tmp_path, filler):
 def test_a_duration_is_read_however_it_is_written(tmp_path, written):
     [record] = records_of(tmp_path, json.dumps({"time": ISO, "msg": "done", "duration": written}))
     assert record.fields["duration_ms"] == 90_500
+
+
+def test_the_parts_of_a_header_may_come_in_any_order(tmp_path):
+    parts = ("[consumer-1]", "[billing]", "com.acme.Listener -", "billing:", "17 ---", "in app:", "[o.e.Monitor   ]")
+    lines = [f"2025-03-14 09:30:00,120 WARN  {' '.join(header)} Paid twice" for header in permutations(parts, 3)]
+
+    assert {(r.level, r.message) for r in records_of(tmp_path, "\n".join(lines))} == {("warning", "Paid twice")}

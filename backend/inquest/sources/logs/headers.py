@@ -27,15 +27,17 @@ _KLOG = re.compile(r"([IWEF])(\d{4} \d\d:\d\d:\d\d\.\d+) +\d+ \S+\] ")
 _LEVEL = re.compile(
     # What may stand before the level: bracketed threads, process ids, and up to four names.
     rf"(?:[\s|:,-]*+(?:(?P<level>(?:{_UPPER})\b(?![.=-]\w)|(?<=\d )[VDIWEF](?= \S+ *:))(?:/[\w-]+\])?"
+    rf"|\w++\.(?P<channelled>{_UPPER})(?=: )"
     rf"|[\[<](?:\w+:)?(?P<bracketed>(?i:{_ANY_CASE})) *[\]>]"
     rf"|(?P<lower>(?i:{_ANY_CASE}))(?=:|\t| +[|\[-]|  )))"
 )
 _CLUTTER = re.compile(rf"[\s|:,-]*+(?:{_BRACKETS}|\(\S+\)|[^\s|:\[]++)")
 _LOWER_LEVEL = re.compile(r" +(?P<lower>debug|info|warn|warning|error|fatal) ")
+# A possessive repeat around capturing groups makes Python's `re` raise SystemError.
 _AFTER_LEVEL = re.compile(
     rf"(?:[\s|-]*+(?:\[(?P<service>{_NAME})\]|{_BRACKETS}(?=[\s:])|\d++(?:#\d+:| ---)|in \w+:"
     rf"|:[\w.]++:|(?P<named>{_NAME})(?::(?= )| +[-|](?= ))|[A-Za-z_][\w$]*+(?:[.:][\w$<>]++)++(?= *:| +[-|\[]))"
-    r"){0,5}+[\s|:-]*+"
+    r"){0,5}[\s|:-]*+"
 )
 _SERVICE = re.compile(rf"(?:^|[\s|\[])({_NAME})(?=[\s|\]:]|$)")
 _NOT_A_SERVICE = re.compile(r"main|root|std(?:out|err)|.*(?:thread|exec|pool-).*|re?q[-_].*|.*\d{3}.*|.*\d[a-f]+\d.*")
