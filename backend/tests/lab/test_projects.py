@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from inquest.lab.environment import poetry
 from inquest.lab.environment.packages import package_changes, pin_back
 from inquest.lab.trees import Trees
 from inquest.service.checks.lab import check_project_thoroughly
@@ -64,25 +65,70 @@ def test_a_packages_entries_in_manifest_and_lock_are_one_change(repo, tmp_path, 
     assert {path: pin_back(path, after[path], before[path], "web") for path in after} == files_for("1.0", "4.0")
 
 
-@pytest.mark.parametrize(
-    "files",
-    [
-        {"pyproject.toml": PEP_621.format("mdurl==0.1.1")},
-        {"pyproject.toml": POETRY.format('mdurl = "^0.1"'), "poetry.lock": BLOCK.format("mdurl", "0.1.1")},
-        {"setup.py": "import setuptools\nsetuptools.setup(name='shop', install_requires=['mdurl==0.1.1'])\n"},
-        {
-            "pyproject.toml": PEP_621.format("mdurl"),
-            "uv.lock": 'version = 1\nrequires-python = ">=3.9"\n\n'
-            '[[package]]\nname = "mdurl"\nversion = "0.1.1"\nsource = { registry = "https://index.example/simple" }\n\n'
-            '[[package]]\nname = "shop"\nversion = "1"\nsource = { virtual = "." }\n'
-            'dependencies = [{ name = "mdurl" }]\n',
-        },
-    ],
-    ids=["pyproject", "poetry", "setup.py", "uv"],
-)
-def test_the_environment_is_built_from_what_the_project_declares(repo, open_lab, files):
-    repo.commit("Start", {"shop.py": "", **files})
-    assert open_lab().run(["python", "-c", "import mdurl; print(mdurl.__version__)"]).output == "0.1.1\n"
+UV_WORKSPACE = """\
+version = 1
+requires-python = ">=3.9"
+manifest = { members = ["app", "money"] }
+package = [
+  { name = "app", version = "1", source = { virtual = "app" }, dependencies = [{ name = "money" }] },
+  { name = "money", version = "1", source = { editable = "money" }, dependencies = [{ name = "mdurl" }] },
+  { name = "mdurl", version = "0.1.1", source = { registry = "https://index.example/simple" } },
+]
+"""
+DECLARATIONS = {
+    "pyproject": {"app/pyproject.toml": PEP_621.format("mdurl==0.1.1")},
+    "setup.py": {"app/setup.py": "import setuptools\nsetuptools.setup(name='shop', install_requires=['mdurl==0.1.1'])"},
+    "requirements at the top": {"requirements/production.txt": "mdurl==0.1.1", "requirements/docs.txt": "?"},
+    "poetry, with another platform's package in the lock": {
+        "pyproject.toml": POETRY.format('mdurl = "^0.1"\npywin32 = { version = "*", platform = "win32" }'),
+        "poetry.lock": BLOCK.format("mdurl", "0.1.1") + BLOCK.format("pywin32", "306"),
+    },
+    "uv workspace": {
+        "pyproject.toml": '[tool.uv.workspace]\nmembers = ["app", "money"]\n',
+        "app/pyproject.toml": PEP_621.format("money").replace("shop", "app"),
+        "money/pyproject.toml": PEP_621.format("mdurl").replace("shop", "money"),
+        "uv.lock": UV_WORKSPACE,
+    },
+}
+
+
+@pytest.mark.parametrize("declaration", DECLARATIONS)
+def test_the_environment_is_built_from_what_the_project_declares(repo, open_lab, declaration):
+    repo.commit("Start", {"app/shop.py": "", **DECLARATIONS[declaration]})
+    lab = open_lab(services={"app": Service(root="app")})
+    assert lab.run(["python", "-c", "import mdurl; print(mdurl.__version__)"]).output == "0.1.1\n"
+
+
+def test_poetrys_notation_becomes_standard_requirements():
+    wanted = {
+        "python": "^3.9",
+        "money": {"path": "../money"},
+        "celery": {"version": "~5.3", "extras": ["redis"]},
+        "numpy": [{"version": ">=1.2 <2", "python": "<3.10"}, {"version": "2.1", "python": "^3.10"}],
+    }
+    groups = {"docs": {"optional": True, "dependencies": {"sphinx": "*"}}, "ci": {"dependencies": {"tox": "^3 || ^4"}}}
+    assert poetry.requirements({"dependencies": wanted, "group": groups}) == [
+        "--editable=../money",
+        "celery[redis]>=5.3,==5.3.*",
+        "numpy>=1.2,<2 ; python_full_version < '3.10'",
+        "numpy==2.1 ; python_full_version >= '3.10' and python_full_version == '3.*'",
+        "tox",
+    ]
+
+
+def test_a_member_of_an_npm_workspace_sees_its_siblings_as_each_revision_has_them(repo, open_lab):
+    require_program("node")
+    manifests = {
+        ".": {"workspaces": ["packages/*"], "scripts": {"prepare": "node tools/hooks.js"}},
+        "packages/api": {"name": "api", "dependencies": {"@shop/money": "*"}},
+        "packages/money": {"name": "@shop/money", "version": "1.0.0"},
+    }
+    files = {f"{folder}/package.json": json.dumps(manifest) for folder, manifest in manifests.items()}
+    repo.commit("Start", {**files, "packages/money/index.js": "exports.cents = 100"})
+    culprit = repo.commit("Tidy", {"packages/money/index.js": "exports.cents = 10"})
+    lab = open_lab(services={"api": Service(root="packages/api", shared=["packages/money"])})
+    repro = script("require('assert').equal(require('@shop/money').cents, 100)", "repro.js")
+    assert lab.bisect(repro).culprit == culprit
 
 
 def test_adding_pytest_changes_no_locked_version(repo, open_lab):

@@ -58,9 +58,19 @@ def test_services_may_share_the_requirements_at_the_top(repo):
     files = {f"{folder}/api/{name}": "" for folder in ("eu", "us") for name in ("Dockerfile", "main.py")}
     found = draft(repo, {**files, "requirements.txt": "asyncpg\n"})
     service = found.project.services["eu-api"]
-    assert service.lab.install == ['"$UV" pip install --requirement=../../requirements.txt']
     assert (service.shared, service.lab.services[0].kind) == (["requirements.txt"], "postgresql")
     assert "set test_command" in found.needs["us-api"].open_questions[0]
+
+
+def test_a_workspace_member_shares_the_lock_and_needs_the_servers_of_its_libraries(repo):
+    member = '[project]\nname = "{}"\ndependencies = ["{}"]\n'
+    files = {"pyproject.toml": "", "uv.lock": '[manifest]\nmembers = ["api", "orm"]\n'}
+    files |= {"apps/api/pyproject.toml": member.format("api", "orm"), "apps/api/main.py": "import orm\n"}
+    files |= {"packages/orm/pyproject.toml": member.format("orm", "asyncpg"), "packages/orm/orm/__init__.py": ""}
+    (api,) = draft(repo, files).project.services.values()
+    assert (api.shared, api.lab.services[0].kind) == (["packages/orm", "pyproject.toml", "uv.lock"], "postgresql")
+    tested_from_the_top = draft(repo, {"tests/test_api.py": TEST}).project
+    assert (tested_from_the_top.services, tested_from_the_top.test_command) == ({}, "python -m pytest -q")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

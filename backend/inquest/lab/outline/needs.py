@@ -1,18 +1,18 @@
 """What a service's tests need: a command, dependencies, servers and variables."""
 
 import re
-import shlex
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from inquest.lab.environment.packages import is_dependency_file
+from inquest.lab.environment.recipe import installs_from
 from inquest.lab.layout import Layout
 from inquest.lab.outline.services import FoundService, Tree
 from inquest.lab.services import variables_for
 from inquest.settings.lab import LabSettings
 
 _OTHER_TEST_COMMANDS = {"go.mod": "go test ./...", "Cargo.toml": "cargo test", "Gemfile": "bundle exec rake test"}
-_INHERITED_FILES = ("uv.lock", "requirements.txt", "requirements-dev.txt", "requirements-test.txt")
 _NOT_INSTALLED = ("go.mod", "Cargo.toml", "Gemfile", "Pipfile", "environment.yml", "yarn.lock", "pnpm-lock.yaml")
 _CLIENTS = {
     "postgresql": r'(?<![\w-])(?:psycopg2?(?:-binary)?|asyncpg|pg8000)(?![\w-])|"pg"',
@@ -49,35 +49,28 @@ class Needs:
 
 def find_needs(tree: Tree, service: FoundService) -> Needs:
     layout = service.layout
-    own = [path for path in layout.files if is_dependency_file(path) and _is_at_top(path)]
-    inherited = _inherited_files(layout, own)
-    referenced = [layout.from_root(path) for path in service.shared if is_dependency_file(path)]
+    files = _dependency_files(installs_from(layout))
+    shared = [*filter(is_dependency_file, service.shared), *_dependency_files(map(tree.layout, service.shared))]
     # A lock also lists what other services and optional features use.
-    declared = "\n".join(layout.text(path) for path in (*own, *inherited, *referenced) if "lock" not in path)
+    manifests = [path for path in (*files, *shared) if "lock" not in PurePosixPath(path).name]
+    declared = "\n".join(layout.text(layout.from_root(path)) for path in manifests)
     declared = re.sub(r"#.*", "", declared)
     kinds = [kind for kind, client in _CLIENTS.items() if re.search(client, declared, re.IGNORECASE)]
     lab = LabSettings.model_validate({"services": [{"kind": kind} for kind in kinds]})
     code = tree.lines(r"env|config\(", [layout.root, *service.shared])
     lab.variables = _variables(code, lab)
-    if requirements := [path for path in inherited if path.endswith(".txt")]:
-        lab.install = [f'"$UV" pip install {shlex.join(f"--requirement={path}" for path in requirements)}']
-        lab.install_inputs = requirements
     command = _test_command(layout, declared)
-    files = [layout.in_repository(path) for path in (*own, *inherited)]
     return Needs(command, files, lab, _open_questions(layout, command, code, lab))
 
 
-def _is_at_top(path: str) -> bool:
-    return str(PurePosixPath(path).parent) in (".", "requirements")
-
-
-def _inherited_files(layout: Layout, own: list[str]) -> list[str]:
-    """In a monorepo, one lock or one list of requirements at the top often serves every service."""
-    if layout.root == "." or not layout.is_python or "uv.lock" in own:
-        return []
-    found = [path for name in _INHERITED_FILES if layout.has(path := layout.from_root(name))]
-    locks = [path for path in found if path.endswith(".lock")]
-    return locks or ([] if own else found)
+def _dependency_files(folders: Iterable[Layout]) -> list[str]:
+    found = [
+        folder.in_repository(path)
+        for folder in folders
+        for path in folder.files
+        if is_dependency_file(path) and str(PurePosixPath(path).parent) in (".", "requirements")
+    ]
+    return list(dict.fromkeys(found))
 
 
 def _test_command(layout: Layout, declared: str) -> str | None:
@@ -107,7 +100,7 @@ def _variables(code: str, lab: LabSettings) -> dict[str, str]:
 
 def _open_questions(layout: Layout, command: str | None, code: str, lab: LabSettings) -> list[str]:
     questions = [] if command else ["No tests were found, so no patch can be proven until you set test_command."]
-    if other := [name for name in _NOT_INSTALLED if layout.has(name)]:
+    if other := [name for name in _NOT_INSTALLED if any(folder.has(name) for folder in installs_from(layout))]:
         questions.append(f"Inquest does not install from {other[0]}; set lab.install, or name a lab.image.")
     if unset := sorted(set(re.findall(_REQUIRES_VARIABLE, code)) - variables_for(lab).keys()):
         questions.append(f"The code reads {', '.join(unset[:8])}; if tests need a value, add it to lab.variables.")

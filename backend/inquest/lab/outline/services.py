@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from inquest.lab.environment.packages import is_dependency_file
+from inquest.lab.environment.recipe import installs_from
 from inquest.lab.layout import Layout, is_test
 from inquest.lab.trees import Trees
 from inquest.sources.git import GitRepository
@@ -51,7 +52,7 @@ def find_services(tree: Tree) -> list[FoundService]:
     used = {path for paths in uses.values() for path in paths}
     services = [root for root in roots if _can_start(tree, root) or not (root in used or _is_in_library_folder(root))]
     if _has_tests_outside(tree.files, roots) and _is_project(tree.layout(".")):
-        services.insert(0, ".")
+        services = [".", *(root for root in services if not _is_tested_from_top(tree.layout(root)))]
     return [FoundService(tree.layout(root), uses.get(root, [])) for root in services or ["."]]
 
 
@@ -116,6 +117,11 @@ def _can_start(tree: Tree, root: str) -> bool:
 
 def _is_project(layout: Layout) -> bool:
     return any(map(layout.has, _MANIFESTS | _ENTRY_POINTS))
+
+
+def _is_tested_from_top(layout: Layout) -> bool:
+    """As a service of its own, it would have no suite to prove a patch with."""
+    return layout.test_command is None and any(folder.root == "." for folder in installs_from(layout))
 
 
 def _has_tests_outside(files: Sequence[str], roots: Sequence[str]) -> bool:
