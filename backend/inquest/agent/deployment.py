@@ -1,11 +1,13 @@
 """Works out which revision production runs, and which one was last healthy."""
 
+import re
 from datetime import datetime, timedelta
 
 from inquest.agent.run import Run
 from inquest.analysis.releases import find_release
 from inquest.domain.changes import Change
 from inquest.domain.errors import InquestError
+from inquest.domain.logs import Release
 from inquest.sources.git import GitRepository
 from inquest.sources.working_tree import uncommitted_paths
 from inquest.tools.repository import deployed_revision, has_repository, refresh_failure, repository
@@ -13,6 +15,8 @@ from inquest.tools.repository import deployed_revision, has_repository, refresh_
 _REVISION_LABELS = ("revision", "git_sha", "sha", "commit", "release", "version", "tag", "image")
 # A reported start is rough, so a release that appears just after it may still be what set it off.
 _CLOCK_SLACK = timedelta(minutes=10)
+# What the logs name this soon after a start belongs to that start.
+_START_UP = timedelta(minutes=1)
 
 
 def establish_revision(run: Run) -> None:
@@ -38,7 +42,7 @@ def _note_deploys(run: Run) -> None:
     releases = [release for release in (survey.logs.releases if survey.logs else []) if release.first_seen]
     latest_first = sorted(releases, key=lambda release: str(release.first_seen), reverse=True)
     for release in {release.name: release for release in latest_first}.values():
-        if release.first_seen and release.first_seen > min(starts, default=release.first_seen) + timedelta(minutes=1):
+        if release.first_seen and release.first_seen > min(starts, default=release.first_seen) + _START_UP:
             summary = f"Release {release.name} first appears in the logs"
             receipt = survey.receipts["summarise_logs"]
             survey.timeline.append(
@@ -50,14 +54,38 @@ def _note_deploys(run: Run) -> None:
 
 def _logged_deploys(run: Run, repo: GitRepository) -> list[tuple[datetime, str, str]]:
     """The time, name and commit of each release that both the logs and the repository know, oldest first."""
-    logs, service = run.case.survey.logs, run.workspace.service
-    names = [service, *run.workspace.project.services[service].names] if service else []
-    releases = [r for r in (logs.releases if logs else []) if not names or not r.service or r.service in names]
     return sorted(
         (release.first_seen, release.name, commit)
-        for release in releases
-        if release.first_seen and (commit := find_release(repo, release.name, release.service or service))
+        for release in _logged_releases(run)
+        if release.first_seen and (commit := find_release(repo, release.name, release.service or run.workspace.service))
     )
+
+
+def _logged_releases(run: Run) -> list[Release]:
+    logs, service = run.case.survey.logs, run.workspace.service
+    names = [service, *run.workspace.project.services[service].names] if service else []
+    return [r for r in (logs.releases if logs else []) if not names or not r.service or r.service in names]
+
+
+def _note_unknown_successor(run: Run, time: datetime, name: str) -> None:
+    """A checkout that was not fetched lately lacks the very release that brought the trouble."""
+    releases = _logged_releases(run)
+    services = {release.service for release in releases if release.name == name}
+    later = [r for r in releases if r.service in services and r.first_seen and r.first_seen > time + _START_UP]
+    if successors := [release.name for release in later if _could_follow(name, release.name)]:
+        run.gap(
+            "Unknown release",
+            f"After {name} the logs name {successors[-1]}, which the repository lacks; "
+            "if production runs that, fetch its tags or pass --revision.",
+        )
+
+
+def _could_follow(release: str, other: str) -> bool:
+    """Logs also name the versions of libraries and servers."""
+    majors = [re.search(r"(\d+)\.\d", name) for name in (release, other)]
+    if majors[0] and majors[1]:
+        return other != release and int(majors[1][1]) - int(majors[0][1]) in (0, 1)
+    return other != release and not any(majors)
 
 
 def _named_revision(run: Run, repo: GitRepository, deploys: list[tuple[datetime, str, str]]) -> str | None:
@@ -71,6 +99,8 @@ def _named_revision(run: Run, repo: GitRepository, deploys: list[tuple[datetime,
         if label in case.incident.labels and (commit := find_release(repo, case.incident.labels[label], case.service)):
             case.assumptions.append(f"Production runs {case.incident.labels[label]}, as the alert says.")
             return commit
+    if deploys:
+        _note_unknown_successor(run, *deploys[-1][:2])
     if case.incident.is_over and case.window.since:
         deploys = [deploy for deploy in deploys if deploy[0] <= case.window.since + _CLOCK_SLACK] or deploys
     if deploys:
