@@ -7,7 +7,7 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, Option, echo
 
 if TYPE_CHECKING:
     from inquest.domain.incident import Incident
@@ -39,9 +39,7 @@ class SourceFlags:
     repro: Annotated[Path | None, Option(metavar="FILE", help="A script or pytest file that shows the fault.")] = None
     test_command: Annotated[str | None, Option(metavar="CMD", help="How to run the project's tests.")] = None
     python: Annotated[Path | None, Option(metavar="PATH", help="An interpreter with the project's packages.")] = None
-    project: Annotated[str | None, Option(metavar="NAME", help="A project of inquest.toml. The first if omitted.")] = (
-        None
-    )
+    project: Annotated[str | None, Option(metavar="NAME", help="A project of inquest.toml.")] = None
     config: ConfigFile = None
 
     def load(self) -> "tuple[Config, Project]":
@@ -52,13 +50,27 @@ class SourceFlags:
         given = {
             name: _absolute(value) for name, value in vars(self).items() if value and name not in _NOT_PROJECT_SETTINGS
         }
-        project = config.project(self.project).model_copy(update=given)
+        project = self._chosen(config).model_copy(update=given)
         if self.repo:
             project.url = None
         if self.db:
             project.db_env = None
         config.projects = {project.name: project} | config.projects | {project.name: project}
         return config, project
+
+    def _chosen(self, config: "Config") -> "Project":
+        if self.project or not self.repo:
+            return config.project(self.project)
+
+        from inquest.service.checkouts import project_of_checkout
+        from inquest.settings.project import Project
+        from inquest.sources.mirror import repository_name
+
+        checkout = self.repo.expanduser().resolve()
+        if project := project_of_checkout(config, checkout):
+            return project
+        echo(f"No project of inquest.toml is in {checkout}; --project NAME applies one's settings to it.", err=True)
+        return Project(name=repository_name(str(checkout)))
 
     def incident(self, description: str, project: "Project") -> "Incident":
         from inquest.service.inputs import describe_incident

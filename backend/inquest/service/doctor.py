@@ -1,6 +1,6 @@
 """Says what works, and how to mend what does not."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Literal
@@ -22,7 +22,7 @@ class Finding(Model):
     project: str | None = None
 
 
-def examine(config: Config, projects: list[Project], *, thorough: bool = False) -> list[Finding]:
+def examine(config: Config, projects: list[Project], *, thorough: bool = False) -> Iterator[Finding]:
     """Checks run side by side, so that a source which hangs costs only its own time limit."""
     modules = modules_of("inquest.service.checks")
     per_project = ["check_project", "check_project_thoroughly"] if thorough else ["check_project"]
@@ -36,7 +36,8 @@ def examine(config: Config, projects: list[Project], *, thorough: bool = False) 
             for module in modules
             if hasattr(module, function)
         ]
-        return [finding for check in pending for finding in check.result()]
+        for check in pending:
+            yield from check.result()
 
 
 def _run(module: str, project: str | None, check: Callable[[], Iterable[Finding]]) -> list[Finding]:

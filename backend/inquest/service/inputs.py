@@ -44,38 +44,44 @@ def parse_window(project: Project, since: str | None, until: str | None) -> tupl
 
 def check_project(project: Project) -> None:
     """Refuse a source that is not there. What is there but turns out unreadable becomes a gap in the report."""
-    zone_named(project.timezone)
-    folders_or_files = {
-        "logs": project.logs,
-        "metrics": project.metrics,
-        "traces": project.traces,
-        "docs": project.docs,
-    }
-    for name, paths in folders_or_files.items():
+    check_settings(project)
+    for name, paths in file_sources(project).items():
         for path in paths:
             require_readable(name, path)
+    if project.repo and not project.url:
+        _check_repository(project.repo, project.revision)
+
+
+def file_sources(project: Project) -> dict[str, list[Path]]:
+    return {"logs": project.logs, "metrics": project.metrics, "traces": project.traces, "docs": project.docs}
+
+
+def check_settings(project: Project) -> None:
+    zone_named(project.timezone)
     for name, file in {"topology": project.topology, "repro": project.repro, "python": project.python}.items():
         if file:
             require_readable(name, file)
             if not file.is_file():
-                raise BadInputError(f"--{name} {file} is not a file; name the file itself.")
+                raise BadInputError(f"{file} is not a file; name the file itself in {_setting(name)}.")
     if project.python and not os.access(project.python, os.X_OK):
         raise BadInputError(
-            f"--python {project.python} is not executable; name an interpreter, such as .venv/bin/python."
+            f"{project.python} is not executable; name an interpreter such as .venv/bin/python in {_setting('python')}."
         )
-    if project.repo and not project.url:
-        _check_repository(project.repo, project.revision)
 
 
 def require_readable(name: str, path: Path) -> None:
     try:
         path.stat()
     except FileNotFoundError:
-        raise BadInputError(f"--{name} {path} does not exist; check the path.") from None
+        raise BadInputError(f"{path} does not exist; check {_setting(name)}.") from None
     except OSError as error:
-        raise BadInputError(f"--{name} {path} cannot be read ({error.strerror}); check the path.") from error
+        raise BadInputError(f"{path} cannot be read ({error.strerror}); check {_setting(name)}.") from error
     if not os.access(path, os.R_OK):
-        raise BadInputError(f"--{name} {path} cannot be read; check its permissions.")
+        raise BadInputError(f"{path} cannot be read; check its permissions.")
+
+
+def _setting(name: str) -> str:
+    return f"--{name}, or `{name}` in inquest.toml"
 
 
 def _check_repository(path: Path, revision: str | None) -> None:

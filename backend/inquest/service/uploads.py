@@ -24,7 +24,7 @@ class Upload(Model):
 
 
 def uploads_folder(context: Context) -> Path:
-    return context.config.environment.home.expanduser().absolute() / "uploads"
+    return context.config.environment.home / "uploads"
 
 
 @contextmanager

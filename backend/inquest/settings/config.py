@@ -16,7 +16,7 @@ from inquest.settings.knowledge import KnowledgeSettings
 from inquest.settings.model import ModelSettings
 from inquest.settings.postmortems import PostmortemSettings
 from inquest.settings.project import Project
-from inquest.settings.section import Section
+from inquest.settings.section import UNKNOWN_KEY, Section
 from inquest.settings.server import ServerSettings
 
 
@@ -59,13 +59,20 @@ def load_config(path: Path | None = None, *, may_be_missing: bool = False) -> Co
             {**tables, "environment": environment}, context={"folder": file.resolve().parent}
         )
     except ValidationError as error:
-        problem = error.errors()[0]
-        what = "is not a setting" if problem["type"] == "extra_forbidden" else f"is wrong ({problem['msg']})"
-        key = ".".join(map(str, problem["loc"]))
-        raise BadInputError(f"{file}: {key} {what}; see docs/configuration.md.") from error
+        raise BadInputError(f"{file}: {_first_problem(error)}") from error
     for name, project in config.projects.items():
         project.name = name
     return config
+
+
+def _first_problem(error: ValidationError) -> str:
+    problem = error.errors()[0]
+    place, reason = [str(part) for part in problem["loc"]], problem["msg"].removeprefix("Value error, ")
+    if problem["type"] == UNKNOWN_KEY:
+        key = ".".join([*place, problem["ctx"]["key"]])
+        return f"{key} is not a setting; {reason}{'' if reason.endswith('?') else '.'}"
+    what = "is missing" if problem["type"] == "missing" else f"is wrong ({reason})"
+    return f"{'.'.join(place)} {what}; see docs/configuration.md."
 
 
 def _load_environment() -> Environment:

@@ -1,18 +1,21 @@
 """The INQUEST_* environment variables."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
 import platformdirs
-from pydantic import Field, SecretStr
+from pydantic import AfterValidator, Field, SecretStr
 from pydantic_settings import BaseSettings, SettingsConfigDict
+
+# A service manager or an .env file passes `~` on as it is.
+_Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
 
 
 class Environment(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="INQUEST_", env_ignore_empty=True, protected_namespaces=())
 
-    home: Path = Field(default_factory=lambda: platformdirs.user_data_path("inquest"))
-    cache: Path = Field(default_factory=lambda: platformdirs.user_cache_path("inquest"))
+    home: _Folder = Field(default_factory=lambda: platformdirs.user_data_path("inquest"))
+    cache: _Folder = Field(default_factory=lambda: platformdirs.user_cache_path("inquest"))
     database_url: SecretStr | None = None
     sandbox: Literal["auto", "bubblewrap", "docker"] = "auto"
     model: str | None = None

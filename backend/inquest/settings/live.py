@@ -3,22 +3,9 @@
 import base64
 from typing import Annotated
 
-from pydantic import AfterValidator, Field
+from pydantic import Field
 
-from inquest.settings.section import ConfiguredPath, Section, secret_from
-
-
-def _web_address(url: str) -> str:
-    scheme, _, rest = url.partition("://")
-    host = rest.partition("/")[0]
-    if scheme not in ("http", "https") or not host:
-        raise ValueError("it must begin with http:// or https://")
-    if "@" in host:
-        raise ValueError("it must not hold credentials, which come from environment variables")
-    return url.rstrip("/")
-
-
-WebAddress = Annotated[str, AfterValidator(_web_address)]
+from inquest.settings.section import ConfiguredPath, Section, WebAddress, secret_from
 
 
 class Endpoint(Section):

@@ -4,8 +4,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from inquest.settings.live import WebAddress
-from inquest.settings.section import Section
+from inquest.settings.section import Section, WebAddress
 
 
 class McpServer(Section):

@@ -1,8 +1,10 @@
 """One project: a repository, its services and its sources."""
 
+import posixpath
 import re
+from typing import Annotated
 
-from pydantic import field_validator
+from pydantic import AfterValidator, field_validator
 
 from inquest.settings.alerts import AlertRouting
 from inquest.settings.ask import AskSettings
@@ -14,9 +16,19 @@ from inquest.settings.remediation import RemediationSettings
 from inquest.settings.section import ConfiguredPath, Section
 
 
+def _within_repository(path: str) -> str:
+    plain = posixpath.normpath(path)
+    if plain.split("/")[0] in ("", "..", "~"):
+        raise ValueError("give the path from the top of the repository, such as services/billing")
+    return plain
+
+
+_RepositoryPath = Annotated[str, AfterValidator(_within_repository)]
+
+
 class Service(Section):
-    root: str = "."
-    shared: list[str] = []
+    root: _RepositoryPath = "."
+    shared: list[_RepositoryPath] = []
     """Paths outside the root whose changes can affect it."""
     names: list[str] = []
     """What telemetry calls it."""

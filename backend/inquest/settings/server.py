@@ -1,13 +1,9 @@
 """Sign-in, limits and retention."""
 
-from typing import Annotated
-
-from pydantic import AfterValidator, Field
+from pydantic import Field
 
 from inquest.domain.access import Role
-from inquest.settings.section import Section
-
-WebAddress = Annotated[str, Field(pattern=r"^https?://[^/\s]+"), AfterValidator(lambda url: url.rstrip("/"))]
+from inquest.settings.section import Section, WebAddress
 
 
 class OidcSettings(Section):

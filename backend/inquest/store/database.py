@@ -102,7 +102,7 @@ class Database:
 
 def _url(environment: Environment) -> sql.URL:
     if environment.database_url is None:
-        return sql.URL.create("sqlite", database=str(environment.home.expanduser().absolute() / "inquest.db"))
+        return sql.URL.create("sqlite", database=str(environment.home / "inquest.db"))
     refusal = BadInputError("INQUEST_DATABASE_URL is not understood; use postgresql://… or sqlite:///FILE.")
     try:
         url = sql.make_url(environment.database_url.get_secret_value())

@@ -42,7 +42,15 @@ def test_help_imports_nothing_heavy():
 def test_bad_input_gets_one_line_and_status_2(inquest, tmp_path, repo):
     repo.commit("First", {"a.py": ""})
     (tmp_path / "plain").mkdir()
-    (tmp_path / "broken.toml").write_text("[server]\nport = 1")
+    settings = {
+        "server.port is not a setting; this table takes public_url": "[server]\nport = 1",
+        "projects.a.log is not a setting; did you mean logs?": "[projects.a]\nlog = []",
+        "name that in token_env": "[projects.a.sources.sentry]\ntoken = 'x'",
+        "server.oidc.issuer is missing": "[server.oidc]",
+        "from the top of the repository": "[projects.a.services.b]\nroot = '/srv/b'",
+    }
+    for number, text in enumerate([*settings.values(), "[projects.shop]"]):
+        (tmp_path / f"{number}.toml").write_text(text)
     flags = {
         "does not exist": ["--logs", tmp_path / "missing\n.log"],
         "not a git repository": ["--repo", tmp_path / "plain"],
@@ -51,7 +59,7 @@ def test_bad_input_gets_one_line_and_status_2(inquest, tmp_path, repo):
         "not executable": ["--python", repo.path / "a.py"],
         "not a time": ["--since", "soonish"],
         "Mars/Olympus": ["--timezone", "Mars/Olympus"],
-        "server.port is not a setting": ["--config", tmp_path / "broken.toml"],
+        **{reason: ["--config", tmp_path / f"{number}.toml"] for number, reason in enumerate(settings)},
         "no project 'other'": ["--project", "other"],
         "No such option": ["--log"],
     }
@@ -61,6 +69,7 @@ def test_bad_input_gets_one_line_and_status_2(inquest, tmp_path, repo):
             "Missing argument": ["investigate"],
             "no investigation 'abc'": ["approve", "abc"],
             "no role 'admin'": ["token", "create", "dev", "--role", "shop=admin"],
+            "no project 'shpo'": ["token", "create", "dev", "--role", "shpo=viewer", "--config", tmp_path / "5.toml"],
             "needs sign-in": ["serve", "--host", "0.0.0.0"],
             "another --host or --port": ["serve", "--port", taken.getsockname()[1]],
         }
@@ -106,12 +115,14 @@ def test_sources_that_are_there_but_useless_become_gaps(inquest, tmp_path):
     assert all(any(named in gap["why"] for gap in report["gaps"]) for named in ("core.log", "no commit"))
 
 
-def test_doctor_names_what_is_broken(inquest, tmp_path):
-    done = inquest("doctor", "--quick", "--json", "--logs", tmp_path / "missing.log")
+def test_doctor_names_what_is_broken(inquest, tmp_path, repo):
+    repo.commit("Start", {"api/main.py": ""})
+    (tmp_path / "c.toml").write_text('[projects.a]\nrepo = "repo"\ntimezone = "Mars"\nservices.api.root = "apj"')
+    done = inquest("doctor", "--quick", "--json", "--logs", tmp_path / "missing.log", "--config", tmp_path / "c.toml")
 
     statuses = {finding["name"]: finding["status"] for finding in json.loads(done.stdout)}
-    assert done.returncode == 1
-    assert [statuses[name] for name in ("Store", "Repository", "Log files")] == ["ok", "off", "failed"]
+    expected = {"Store": "ok", "Repository": "warning", "Log files": "failed", "Docs": "off", "Settings": "failed"}
+    assert (done.returncode, {name: statuses[name] for name in expected}) == (1, expected)
 
 
 def test_tokens_are_created_listed_and_revoked(inquest):

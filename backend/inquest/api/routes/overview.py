@@ -45,7 +45,7 @@ def list_projects(user: Viewer, context: Ctx) -> list[ProjectSummary]:
 @router.get("/sources")
 def check_sources(user: Viewer, context: Ctx) -> list[Finding]:
     """Asks each configured source, which can take some seconds."""
-    return examine(context.config, visible_projects(context, user))
+    return list(examine(context.config, visible_projects(context, user)))
 
 
 @router.get("/dashboard")

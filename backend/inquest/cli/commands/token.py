@@ -43,7 +43,11 @@ def create(
         raise BadInputError(
             f"There is no role {error.errors()[0]['input']!r}; use viewer, responder or approver."
         ) from error
-    with open_context(load_config(config)) as context:
+    settings = load_config(config)
+    # With no project in sight, the servers' file may be elsewhere.
+    for project in sorted(roles.keys() - {EVERY_PROJECT}) if settings.projects else ():
+        settings.project(project)
+    with open_context(settings) as context:
         typer.echo(tokens.issue(context, holder, local_user().name, timedelta(days=days) if days else None))
 
 

@@ -6,9 +6,9 @@ from contextlib import closing
 from pathlib import Path
 
 from inquest.analysis.releases import find_release
-from inquest.domain.errors import InquestError
+from inquest.domain.errors import BadInputError, InquestError
 from inquest.service.doctor import Finding
-from inquest.service.inputs import require_readable
+from inquest.service.inputs import check_settings, file_sources, require_readable
 from inquest.settings.config import Config
 from inquest.settings.project import Project
 from inquest.sources.git import GitRepository, run_git
@@ -37,13 +37,14 @@ def check(config: Config) -> Iterator[Finding]:
 
 def check_project(config: Config, project: Project) -> Iterator[Finding]:
     yield _repository(config, project)
-    for name, paths in {
-        "logs": project.logs,
-        "metrics": project.metrics,
-        "traces": project.traces,
-        "docs": project.docs,
-    }.items():
-        yield _files(name, paths)
+    yield from (_files(name, paths) for name, paths in file_sources(project).items())
+    try:
+        check_settings(project)
+        for path in project.further_repos:
+            if not path.is_dir():
+                raise BadInputError(f"{path} does not exist; check `further_repos` in inquest.toml.")
+    except InquestError as error:
+        yield Finding(name="Settings", status="failed", detail=str(error))
 
 
 def _repository(config: Config, project: Project) -> Finding:
@@ -61,6 +62,10 @@ def _repository(config: Config, project: Project) -> Finding:
         return Finding(
             name=name, status="failed", detail=detail, remedy="Commit or fetch it, or name another revision."
         )
+    paths = {path for service in project.services.values() for path in (service.root, *service.shared)} - {"."}
+    if absent := sorted(path for path in paths if not repository.text("ls-tree", commit, "--", path)):
+        detail = f"{place} has no {', '.join(absent)} at {revision}"
+        return Finding(name=name, status="warning", detail=detail, remedy="Mend the services' `root` and `shared`.")
     if repository.is_shallow:
         detail = f"{place} is a shallow clone, so older commits cannot be examined"
         return Finding(name=name, status="warning", detail=detail, remedy="Run `git fetch --unshallow`.")
