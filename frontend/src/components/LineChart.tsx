@@ -1,4 +1,5 @@
 import { useLayoutEffect, useRef, useState } from "react";
+import { roundLimit } from "../lib/axis";
 import { compact } from "../lib/format";
 
 export interface Marker {
@@ -28,7 +29,7 @@ export function LineChart({ label, points, formatX, markers = [] }: Props) {
 
   const [first, last] = [points[0]?.[0] ?? 0, points.at(-1)?.[0] ?? 1];
   const values = points.map(([, value]) => value);
-  const [low, high] = [Math.min(0, ...values), Math.max(...values) || 1];
+  const [low, high] = [roundLimit(Math.min(0, ...values)), roundLimit(Math.max(0, ...values)) || 1];
   const x = (at: number) => LEFT + ((at - first) / (last - first || 1)) * (width - LEFT - RIGHT);
   const y = (value: number) => HEIGHT - BOTTOM - ((value - low) / (high - low || 1)) * (HEIGHT - TOP - BOTTOM);
   const line = points.map(([at, value]) => `${x(at).toFixed(1)},${y(value).toFixed(1)}`).join(" ");

@@ -24,7 +24,12 @@ export function PatchProof({ patch }: { patch: Schemas["Patch"] }) {
       }
     >
       <div className="runs">
-        <Run tone="bad" title="Before the patch" result={`Fails ${tally(red, "failed")}`} output={red[0]?.output} />
+        <Run
+          tone="bad"
+          title="Before the patch"
+          result={`Fails ${tally(red, "failed")}`}
+          output={red[0] && `${red[0].output.trim()}\n\n${red[0].reason}`}
+        />
         <Run
           tone="good"
           title="After the patch"
@@ -57,7 +62,7 @@ export function PatchProof({ patch }: { patch: Schemas["Patch"] }) {
   );
 }
 
-// A test run ends with its result.
+// A test run ends with its result, and a red one with its reason.
 const showEnd = (output: HTMLElement | null) => output?.scrollTo({ top: output.scrollHeight });
 
 function Run({ tone, title, result, output }: { tone: string; title: string; result: string; output?: string }) {
