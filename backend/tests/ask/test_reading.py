@@ -90,6 +90,8 @@ def askers(tmp_path_factory):
         ("shifts", "Staffing on 1 February", "staffing 65%."),
         ("shifts", "How many problem hours were there?", "row count 1."),
         ("shifts", "Late trips per trip", "0.083"),
+        ("shifts", "What percentage of trips were late in Ayr?", "late rate 8.33%; late trips 5; trips 60."),
+        ("shifts", "Did Ayr get worse on 2 February?", "late rate went from 12.5% to 0%"),
         ("shifts", "Why did Ayr do badly on 1 February?", "- Thin crew: 08:00 (staffing 0.5).\n"),
     ],
 )
@@ -97,3 +99,8 @@ def test_the_figure_is_right_or_withheld(askers, table, question, answer):
     [turn] = askers[table](question)
     assert answer in turn.answer
     assert not any("could not be used" in note for note in turn.notes)
+
+
+def test_a_follow_up_moves_a_share_to_the_segment_that_it_names(askers):
+    _, turn = askers["energy"]("What share of consumption came from the North on 1 February?", "And the South?")
+    assert "South share of consumption kwh 66.67%" in turn.answer

@@ -44,3 +44,11 @@ def test_an_undefined_abbreviation_is_not_answered_with_a_figure(ask):
     meaning, figure = ask("Wait, what's this AHT thing?", "What is the AHT?")
     assert 'The docs do not define "AHT"' in meaning.answer
     assert "avg aht 3.5" in figure.answer
+
+
+@pytest.mark.parametrize(
+    "question", ["When did North start getting missed calls?", "Since when are calls missed?", "When did that begin?"]
+)
+def test_the_start_of_a_change_is_sought_in_all_days(ask, question):
+    _, turn = ask("Missed calls on 1 May", question)
+    assert "missed calls stands out most on 2025-05-03." in turn.answer

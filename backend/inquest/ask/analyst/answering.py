@@ -146,7 +146,8 @@ def _explanation(request: Request, work: Worksheet) -> list[str]:
         focus.group = focus.rank = None
     if request.scope.period is None and request.sheet.days and (period := most_unusual_days(request, work)):
         request.scope.period = period
-        told.append(f"No day was named; {request.headline.name} stands out most {describe(period)}.")
+        lead = "Of all days," if request.asks_since_when else "No day was named;"
+        told.append(f"{lead} {request.headline.name} stands out most {describe(period)}.")
     told.append(figures.whole(request, work, request.scope))
     findings = run_checks(request, work) if asks_why or request.wants_checks else Findings()
     told += findings.lines()

@@ -52,7 +52,8 @@ def most_unusual_days(request: Request, work: Worksheet) -> Period | None:
 
     def contrast(run: tuple[int, int]) -> float:
         inside, size = sums[run[1]] - sums[run[0]], run[1] - run[0]
-        return direction * (inside / size - (sums[-1] - inside) / (count - size)) * math.sqrt(size * (count - size))
+        apart = (inside / size - (sums[-1] - inside) / (count - size)) * math.sqrt(size * (count - size))
+        return abs(apart) if request.asks_since_when and not request.direction else direction * apart
 
     runs = [(start, end) for start in range(1, count) for end in range(start + 1, count + 1)]
     if not runs:

@@ -9,7 +9,7 @@ from inquest.ask.reading.context import continues
 from inquest.ask.reading.quantities import Quantity
 from inquest.ask.reading.remainder import UnanswerableError
 from inquest.ask.reading.said import Said
-from inquest.ask.reading.shares import take_part
+from inquest.ask.reading.shares import is_the_part, take_part
 from inquest.ask.words import spoken, stems
 from inquest.domain.ask import Bound, Focus, Measure, Scope
 
@@ -67,6 +67,8 @@ def choose_measures(said: Said, focus: Focus, has_limits: bool) -> list[Measure]
         return [Measure(name=counted, function="distinct")]
     if rest.has(english.SHARE):
         if all(each.metric.unit == "number" for each in found):
+            if found and found[-1].metric != size and is_the_part(rest, found[-1]):
+                return _rate_of(said, found)
             return _share(said, focus, [each.metric.name for each in found])
         found = sorted(found, key=lambda each: each.metric.unit == "number")
     measures = [each.measure for each in found] or ([] if said.of_kind("check") else _implied(said, focus))
@@ -99,6 +101,15 @@ def _share(said: Said, focus: Focus, names: list[str]) -> list[Measure]:
     return _with_its_terms(names[0], part)
 
 
+def _rate_of(said: Said, found: list[Quantity]) -> list[Measure]:
+    part, whole = found[-1].metric, found[0].metric if found[1:] else said.subject.size
+    if whole is None:
+        raise UnanswerableError(f"Say what {part.name} is a share of.")
+    rates = [each for each in said.subject.metrics if each.weight == whole.sql and each.sql.startswith(part.sql)]
+    rate = Measure(name=rates[0].name) if rates else Measure(name=part.name, per=whole.name)
+    return [rate, Measure(name=part.name), Measure(name=whole.name)]
+
+
 def _with_its_terms(name: str, part: Scope) -> list[Measure]:
     """A share, and the two figures that it comes from."""
     above = [Measure(name=name, part=part, function="total")] if part != Scope() else []
@@ -119,9 +130,21 @@ def _implied(said: Said, focus: Focus) -> list[Measure]:
     if size and (is_about_rows or rest.has("busiest|quietest|busy|biggest|largest|smallest|so many")):
         return [Measure(name=size.name)]
     if earlier and _keeps_its_measures(said, focus):
-        return earlier
+        return _with_the_part_now_named(earlier, named)
     is_ranked_by_size = focus.rank in ("highest", "lowest") and focus.group
     return [Measure(name=size.name)] if size and (said.counts or is_ranked_by_size) else []
+
+
+def _with_the_part_now_named(measures: list[Measure], named: Scope) -> list[Measure]:
+    """After the North's share, "and the South?" asks for the South's."""
+    part = measures[0].part
+    values = {column: named.values.pop(column) for column in (part.values if part else []) if column in named.values}
+    return [
+        each.model_copy(update={"part": each.part.model_copy(update={"values": each.part.values | values})})
+        if each.part
+        else each
+        for each in measures
+    ]
 
 
 def _keeps_its_measures(said: Said, focus: Focus) -> bool:

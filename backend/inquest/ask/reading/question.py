@@ -51,9 +51,10 @@ def _as_far_as_it_applies(before: Focus, subject: Subject) -> Focus:
 def _read(question: str, subject: Subject, before: Focus, prose: str) -> Request:
     said = Said(question, subject, before, prose)
     rest, focus = said.rest, Focus(table=subject.sheet.table.name, mentioned=before.mentioned)
-    focus.view = "why" if rest.has(english.WHY) else "change" if rest.has(english.CHANGE) else "figures"
+    is_about_change = rest.has(english.CHANGE) or said.asks_since_when
+    focus.view = "why" if rest.has(english.WHY) else "change" if is_about_change else "figures"
     # "The biggest drop" ranks the change, and not the level.
-    if not rest.has(english.CHANGE):
+    if not is_about_change:
         focus.rank = next((rank for rank, pattern in english.RANKS.items() if rest.has(pattern)), None)
     having = apply_limits(said)
     divide_averages(said)
@@ -69,7 +70,8 @@ def _read(question: str, subject: Subject, before: Focus, prose: str) -> Request
         focus.view = "why"
     follows_a_why = before.view == "why" and not said.quantities
     wants_checks = bool(said.of_kind("check")) or (is_about_hours and (not metrics or follows_a_why))
-    return Request(subject, focus, metrics, said.baseline, _direction(said), having, said.top, wants_checks, notes)
+    direction, since_when = _direction(said), said.asks_since_when
+    return Request(subject, focus, metrics, said.baseline, direction, having, said.top, wants_checks, notes, since_when)
 
 
 def _direction(said: Said) -> Literal[-1, 0, 1]:
@@ -116,6 +118,10 @@ def _continue_the_conversation(said: Said, focus: Focus) -> list[str]:
         focus.view, focus.rank = before.view, before.rank
         focus.group = None if before.group in named.values else before.group
     focus.scope = scope = carried_scope(rest, said.sheet, before, focus.group, named)
+    if said.asks_since_when:
+        if named.period:
+            raise UnanswerableError("I look for the start of a change in all the days; ask without a date.")
+        scope.period = None
     for column in [
         *said.splits.across,
         *(column for each in focus.measures if each.part for column in each.part.values),

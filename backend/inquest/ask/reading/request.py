@@ -23,6 +23,7 @@ class Request:
     top: int | None = None
     wants_checks: bool = False
     notes: list[str] = field(default_factory=list)
+    asks_since_when: bool = False
 
     @property
     def sheet(self) -> Sheet:

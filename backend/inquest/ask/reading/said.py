@@ -23,6 +23,9 @@ class Said:
         self.baseline: Period | None = None
 
         self.mentions = take_names(rest, subject)
+        self.asks_since_when = bool(self.sheet.days and rest.take(english.SINCE_WHEN))
+        if self.asks_since_when:
+            rest.take(english.STARTING)
         self.limits = take_limits(rest)
         self.top = take_count(rest)
         self.functions = take_functions(rest)

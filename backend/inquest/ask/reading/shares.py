@@ -4,15 +4,22 @@ import re
 
 from inquest.ask.reading import vocabulary as english
 from inquest.ask.reading.names import Mention
+from inquest.ask.reading.quantities import Quantity
 from inquest.ask.reading.remainder import Remainder
 from inquest.domain.ask import Scope
 
 _VERB = re.compile(r"(?i)\b(?:is|are|was|were|came|comes?|had|has|have|got|went|took|did)\b")
 
 
+def is_the_part(rest: Remainder, quantity: Quantity) -> bool:
+    """In "what share of trips were late", the late trips are the part, and all trips are the whole."""
+    verb = _VERB.search(rest.text, _cue(rest).end())
+    return verb is not None and quantity.end > verb.end() and rest.has(rf"(?:{english.SHARE}) of")
+
+
 def take_part(rest: Remainder, mentions: list[Mention], named: Scope) -> Scope:
     """Moves the part out of `named`. It follows the verb ("were urgent"), or else the word that asks for a share."""
-    cue = next(re.finditer(rf"(?i)(?<!\w)(?:{english.SHARE})(?!\w)", rest.text))
+    cue = _cue(rest)
     filters = sorted((each for each in mentions if each.kind in ("value", "flag")), key=lambda each: each.start)
     verb = _VERB.search(rest.text, cue.end())
     adjoining = [each for each in filters if rest.text[each.end : cue.start()] in (" ", "'s ")]
@@ -31,3 +38,7 @@ def take_part(rest: Remainder, mentions: list[Mention], named: Scope) -> Scope:
     else:
         part.hours, part.weekdays, named.hours, named.weekdays = named.hours, named.weekdays, [], []
     return part
+
+
+def _cue(rest: Remainder) -> re.Match[str]:
+    return next(re.finditer(rf"(?i)(?<!\w)(?:{english.SHARE})(?!\w)", rest.text))

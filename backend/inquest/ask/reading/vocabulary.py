@@ -20,7 +20,9 @@ FALL = r"drop\w*|f[ae]ll\w*|declin\w+|decreas\w+|dip\w*|slump\w*|shr[aiu]nk|plun
 RISE = r"r[io]sen?|rising|increas\w+|jump\w*|spik\w+|surg\w+|gr[eo]w\w*|climb\w*|(?:go|went|gone|shot) up"
 LOW, HIGH = r"down|low(?:er)?|fewer|few|less", r"up|high(?:er)?|more"
 _THAN_USUAL = r"(?:than|to|with|vs|from) (?:usual|normal|(?:the |its )?baseline)"
-CHANGE = rf"{FALL}|{RISE}|chang\w+|improv\w+|worsen\w*|{_THAN_USUAL}"
+CHANGE = rf"{FALL}|{RISE}|chang\w+|improv\w+|worsen\w*|g[eo]t\w* (?:worse|better)|{_THAN_USUAL}"
+SINCE_WHEN = r"since when|when(?= (?:did|does|has|have) .*\b(?:start|beg[iau]n))"
+STARTING = r"(?:start(?:ed)?|beg[iau]n)(?: getting| being| to get| to be| to)?"
 RANKS: dict[Rank, str] = {
     "worst": r"worst|worse|poorest|weakest|struggl\w+|under.?perform\w*|problematic|badly|poorly|bad|poor",
     "best": r"best|strongest|better",
