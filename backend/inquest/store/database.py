@@ -15,6 +15,10 @@ from inquest.domain.masking import register_secret
 from inquest.settings.environment import Environment
 
 _POSTGRES_DISK_FULL = "53100"
+_POSTGRES_REMEDIES = {
+    "42501": "make the role in INQUEST_DATABASE_URL the database's owner",
+    "25006": "point INQUEST_DATABASE_URL at the primary, not at a replica",
+}
 
 
 class StoreError(InquestError):
@@ -87,10 +91,13 @@ class Database:
         cause = error.orig if isinstance(error, sql.exc.DBAPIError) else error
         reason = str(cause).strip().partition("\n")[0]
         code = getattr(cause, "sqlite_errorcode", 0) & 0xFF
-        if code == sqlite3.SQLITE_FULL or getattr(cause, "sqlstate", None) == _POSTGRES_DISK_FULL:
+        state = getattr(cause, "sqlstate", None)
+        if code == sqlite3.SQLITE_FULL or state == _POSTGRES_DISK_FULL:
             return StoreError(f"The disk that holds {self.location} is full; free some space. Nothing stored is lost.")
         if code in (sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY):
             return StoreError(f"Cannot write {self.location} ({reason}); check that the disk is writable and not full.")
+        if state in _POSTGRES_REMEDIES:
+            return StoreError(f"Cannot use {self.location} ({reason}); {_POSTGRES_REMEDIES[state]}.")
         if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
             return StoreError(f"{self.location} is damaged ({reason}); restore a backup, or move it away.")
         if code == sqlite3.SQLITE_BUSY or isinstance(error, sql.exc.TimeoutError):
@@ -110,7 +117,8 @@ def _url(environment: Environment) -> sql.URL:
         raise refusal from None
     register_secret(url.password)
     if url.get_backend_name() in ("postgres", "postgresql"):
-        return url.set(drivername="postgresql+psycopg")
+        # Without this, a database that was created with no encoding answers in bytes.
+        return url.set(drivername="postgresql+psycopg").update_query_dict({"client_encoding": "utf8"})
     if url.get_backend_name() != "sqlite" or url.database in (None, "", ":memory:"):
         raise refusal
     return url.set(drivername="sqlite")
@@ -118,11 +126,16 @@ def _url(environment: Environment) -> sql.URL:
 
 def _postgres_engine(url: sql.URL) -> sql.Engine:
     try:
-        return sql.create_engine(
-            url, pool_pre_ping=True, max_overflow=10, hide_parameters=True, connect_args={"connect_timeout": 10}
-        )
+        import psycopg
     except ImportError as error:
         raise BadInputError("PostgreSQL needs an extra; run: pip install 'inquest-rca[postgres]'") from error
+    try:
+        psycopg.conninfo.make_conninfo(**dict.fromkeys(url.query, ""))
+    except psycopg.ProgrammingError as error:
+        raise BadInputError(f"INQUEST_DATABASE_URL has an {str(error).strip()}; take it out.") from error
+    return sql.create_engine(
+        url, pool_pre_ping=True, max_overflow=10, hide_parameters=True, connect_args={"connect_timeout": 10}
+    )
 
 
 def _sqlite_engine(url: sql.URL) -> sql.Engine:

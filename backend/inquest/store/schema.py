@@ -38,6 +38,12 @@ def _migrate(database: Database) -> None:
     scripts = ScriptDirectory.from_config(alembic_config())
     with database.read() as session:
         current = set(MigrationContext.configure(session.connection()).get_current_heads())
+        is_foreign = bool(current) and not sql.inspect(session.connection()).has_table("investigations")
+    if is_foreign:
+        raise StoreError(
+            f"{database.location} holds another program's tables and was left untouched; "
+            "set INQUEST_DATABASE_URL to an empty database."
+        )
     if unknown := current - {script.revision for script in scripts.walk_revisions()}:
         raise StoreError(
             f"{database.location} was written by a newer Inquest (schema {', '.join(sorted(unknown))}) "

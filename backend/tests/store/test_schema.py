@@ -1,6 +1,7 @@
 import subprocess
 from contextlib import closing
 
+import psycopg
 import pytest
 from alembic import command
 from alembic.autogenerate import compare_metadata
@@ -80,10 +81,23 @@ def test_a_newer_store_is_refused_untouched(database):
         assert not inspect(session.connection()).has_table("leases")
 
 
-@pytest.mark.parametrize("url", ["mysql://db/inquest", "not a url", "sqlite://", "postgresql://db:port/x"])
+@pytest.mark.parametrize(
+    "url", ["mysql://db/inquest", "not a url", "sqlite://", "postgresql://db:port/x", "postgresql:///x?schema=a"]
+)
 def test_an_unusable_url_is_named(url):
     with pytest.raises(BadInputError, match="INQUEST_DATABASE_URL"):
         open_database(Environment(database_url=url))
+
+
+def test_a_database_that_is_not_ours_to_use_is_named(postgres_url):
+    with psycopg.connect(postgres_url) as connection:
+        connection.execute("CREATE ROLE guest LOGIN")
+    with pytest.raises(StoreError, match=r"permission denied.*owner"):
+        open_database(Environment(database_url=postgres_url.replace("postgres@", "guest@")))
+    with psycopg.connect(postgres_url) as connection:
+        connection.execute("CREATE TABLE alembic_version AS SELECT 'ab12cd34' AS version_num")
+    with pytest.raises(StoreError, match="another program's tables"):
+        open_database(Environment(database_url=postgres_url))
 
 
 def test_an_unreachable_server_is_named_without_its_password():
