@@ -1,6 +1,7 @@
 """Projects as they come: with locks, servers, several services, or another language."""
 
 import json
+from functools import partial
 
 import pytest
 
@@ -46,14 +47,25 @@ def compiled_files(web, core):
     return {"requirements.in": f"web>={web}\n", "requirements.txt": lock}
 
 
-def npm_files(web, core):
+def npm_files(web, core, member=""):
     wanted = {"dependencies": {"web": f"^{web}"}}
-    installed = {"": wanted, "node_modules/core": {"version": core}, "node_modules/web": {"version": web}}
-    files = {"package.json": wanted, "package-lock.json": {"lockfileVersion": 3, "packages": installed}}
+    installed = {member: wanted, "node_modules/core": {"version": core}, "node_modules/web": {"version": web}}
+    files = {
+        f"{member}/package.json".lstrip("/"): wanted,
+        "package-lock.json": {"lockfileVersion": 3, "packages": installed},
+    }
     return {name: json.dumps(content, indent=2) + "\n" for name, content in files.items()}
 
 
-@pytest.mark.parametrize("files_for", [uv_files, poetry_files, compiled_files, npm_files])
+def uv_workspace_files(web, core):
+    files = uv_files(web, core)
+    return {"app/pyproject.toml": files["pyproject.toml"], "uv.lock": files["uv.lock"]}
+
+
+@pytest.mark.parametrize(
+    "files_for",
+    [uv_files, uv_workspace_files, poetry_files, compiled_files, npm_files, partial(npm_files, member="app")],
+)
 def test_a_packages_entries_in_manifest_and_lock_are_one_change(repo, tmp_path, files_for):
     before, after = files_for("1.0", "3.0"), files_for("2.0", "4.0")
     commits = [repo.commit("Lock", files) for files in (before, after)]

@@ -5,6 +5,7 @@ import json
 import re
 from contextlib import suppress
 from pathlib import PurePosixPath
+from typing import Any
 
 from packaging.utils import canonicalize_name
 
@@ -22,6 +23,8 @@ _LOCK_BLOCK = re.compile(
     r'^\[\[package\]\]\r?\nname = "([^"]+)"\r?\n.*?(?=^\[\[package\]\]|^\[metadata\]|\Z)', re.M | re.S
 )
 _LOCKED_SPECIFIER = re.compile(r'\{ name = "([^"]+)"[^{}]*specifier = "([^"]+)" \}')
+_OWN_SOURCE = re.compile(r"^source = \{ (?:editable|virtual)", re.MULTILINE)
+_NODE_TABLES = ("dependencies", "devDependencies")
 
 Entry = tuple[str, str, slice]
 """A package's name, its version or range, and where its entry stands in the text."""
@@ -89,7 +92,7 @@ def _entries(path: str, text: str) -> list[Entry]:
 def _lock_entries(text: str) -> list[Entry]:
     entries: list[Entry] = []
     for block in _LOCK_BLOCK.finditer(text):
-        if re.search(r"^source = \{ (?:editable|virtual)", block[0], re.MULTILINE):
+        if _OWN_SOURCE.search(block[0]):
             wanted = _LOCKED_SPECIFIER.finditer(text, *block.span())
             entries += [(match[1], match[2], slice(*match.span())) for match in wanted]
         elif version := re.search(r'^version = "([^"]+)"', block[0], re.MULTILINE):
@@ -105,7 +108,10 @@ def _poetry_lines(text: str) -> list[re.Match[str]]:
 def _is_direct(trees: Trees, tree: str, path: str, name: str) -> bool:
     file, text = PurePosixPath(path), trees.read(tree, path) or ""
     if file.name == "package-lock.json":
-        return name in dict(_node(trees.read(tree, str(file.with_name("package.json"))) or ""))
+        return any(name in own.get(key, {}) for own in _own_packages(text).values() for key in _NODE_TABLES)
+    # In a workspace, any member may have asked for it.
+    if any(f'{{ name = "{name}"' in block[0] for block in _LOCK_BLOCK.finditer(text) if _OWN_SOURCE.search(block[0])):
+        return True
     if file.name in _LOCKS or (file.suffix == ".txt" and "# via" not in text and trees.read(tree, f"{path[:-4]}.in")):
         manifest = file.with_name("pyproject.toml") if file.name in _LOCKS else file.with_suffix(".in")
         starts = re.findall(rf"""(?:^|["']){_NAME}""", trees.read(tree, str(manifest)) or "", re.MULTILINE)
@@ -119,9 +125,16 @@ def _node(text: str) -> list[tuple[str, object]]:
         manifest = json.loads(text)
         if "lockfileVersion" in manifest:
             installed = manifest.get("packages", {}).items()
-            return [(place.rpartition("node_modules/")[2], entry) for place, entry in installed if place]
-        return [*manifest.get("dependencies", {}).items(), *manifest.get("devDependencies", {}).items()]
+            return [(at.rpartition("node_modules/")[2], entry) for at, entry in installed if "node_modules/" in at]
+        return [wanted for key in _NODE_TABLES for wanted in manifest.get(key, {}).items()]
     return []
+
+
+def _own_packages(lock: str) -> dict[str, Any]:
+    """An npm lock's copies of the manifests of the project and of its workspace's members, by folder."""
+    with suppress(ValueError, AttributeError):
+        return {at: entry for at, entry in json.loads(lock).get("packages", {}).items() if "node_modules/" not in at}
+    return {}
 
 
 def _pin_back_json(today: str, before: str, package: str) -> str:
@@ -129,8 +142,9 @@ def _pin_back_json(today: str, before: str, package: str) -> str:
         new, old = json.loads(today), json.loads(before)
     except ValueError:
         return today
-    tables = [(new, old), (new.get("packages", {}).get("", {}), old.get("packages", {}).get("", {}))]
-    for (target, source), key in itertools.product(tables, ("dependencies", "devDependencies", "packages")):
+    own = _own_packages(before).items()
+    tables = [(new, old), *((new.get("packages", {}).get(folder, {}), manifest) for folder, manifest in own)]
+    for (target, source), key in itertools.product(tables, (*_NODE_TABLES, "packages")):
         for name, entry in source.get(key, {}).items():
             if name.rpartition("node_modules/")[2] == package:
                 target.setdefault(key, {})[name] = entry
