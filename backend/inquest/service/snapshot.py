@@ -23,6 +23,6 @@ def restore_project(config: Config, snapshot: dict[str, Any]) -> Project:
     stored = Project.model_validate(snapshot)
     current = config.projects.get(stored.name)
     if current is None or (current.repo, current.url) != (stored.repo, stored.url):
-        return stored
+        return stored.model_copy(update={"remediation": (current or Project()).remediation})
     intact = [name for name in _GIVEN_PER_RUN if MASK not in json.dumps(snapshot.get(name))]
     return current.model_copy(update={name: getattr(stored, name) for name in intact})

@@ -127,3 +127,9 @@ def test_a_snapshot_keeps_a_runs_sources_but_no_secret_and_yields_to_todays_sett
     restored = restore_project(Config(projects={"default": today}), snapshot)
     assert (restored.logs, restored.db, restored.further_repos) == ([tmp_path / "upload.log"], configured.db, [])
     assert restore_project(Config(), snapshot).repo == tmp_path
+
+
+@pytest.mark.parametrize("today", [{}, {"default": Project(url="https://git.example/moved.git")}])
+def test_remediation_settings_never_come_from_the_stored_run(tmp_path, today):
+    snapshot = take_snapshot(Project(repo=tmp_path, remediation={"timeout": 1}))
+    assert restore_project(Config(projects=today), snapshot).remediation == Project().remediation
