@@ -14,6 +14,7 @@ from pydantic.warnings import UnsupportedFieldAttributeWarning
 from starlette.middleware.gzip import GZipMiddleware
 
 from inquest.api.access import Needs, ServerState, open_to_anyone
+from inquest.api.body_limit import LimitBody
 from inquest.api.guard import BrowserGuard
 from inquest.api.metrics import MeasureRequests, build_registry
 from inquest.api.oidc import enable_oidc
@@ -25,7 +26,6 @@ from inquest.service.limits import RateLimiter
 from inquest.service.watching import Broadcaster
 
 WEB_APP = Path(__file__).with_name("static")
-_MAX_BODY_BYTES = 1 << 20
 
 
 def create_app(context: Context, *, needs_sign_in: bool, only_route: str | None = None) -> FastAPI:
@@ -38,6 +38,7 @@ def create_app(context: Context, *, needs_sign_in: bool, only_route: str | None 
     app.state.metrics = build_registry(context, app.state.server.broadcaster)
     if settings.oidc:
         enable_oidc(app, settings.oidc, context.url or "")
+    app.add_middleware(LimitBody)
     app.add_middleware(GZipMiddleware, compresslevel=5)
     app.add_middleware(BrowserGuard, loopback_only=not needs_sign_in, public_url=settings.public_url)
     app.add_middleware(MeasureRequests, registry=app.state.metrics)
@@ -57,7 +58,6 @@ def create_api(only_route: str | None = None) -> FastAPI:
         # Both pages load their scripts from a CDN.
         docs_url=None,
         redoc_url=None,
-        max_body_size=_MAX_BODY_BYTES,
         generate_unique_id_function=lambda route: route.name,
     )
     explain_failures(app)

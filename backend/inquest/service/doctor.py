@@ -22,13 +22,15 @@ class Finding(Model):
     project: str | None = None
 
 
-def examine(config: Config, projects: list[Project], *, thorough: bool = False) -> Iterator[Finding]:
+def examine(
+    config: Config, projects: list[Project], *, thorough: bool = False, with_installation: bool = True
+) -> Iterator[Finding]:
     """Checks run side by side, so that a source which hangs costs only its own time limit."""
     modules = modules_of("inquest.service.checks")
     per_project = ["check_project", "check_project_thoroughly"] if thorough else ["check_project"]
-    checks = [(module, None, partial(module.check, config)) for module in modules if hasattr(module, "check")]
+    general = [module for module in modules if with_installation and hasattr(module, "check")]
     with ThreadPoolExecutor(max_workers=8) as pool:
-        pending = [pool.submit(_run, module.__name__, project, check) for module, project, check in checks]
+        pending = [pool.submit(_run, module.__name__, None, partial(module.check, config)) for module in general]
         pending += [
             pool.submit(_run, module.__name__, project.name, partial(getattr(module, function), config, project))
             for project in projects

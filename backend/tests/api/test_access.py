@@ -101,6 +101,7 @@ def test_lists_show_only_the_callers_projects(open_api):
     assert api.get("/dashboard").json()["investigations"] == 1
     assert [entry["subject"] for entry in api.get("/audit").json()] == [ids["bank"]]
     assert api.get("/metrics").status_code == 403
+    assert {finding["project"] for finding in api.get("/sources").json()} == {"bank"}
     assert api.post("/investigations", json={"description": "Slow", "project": "shop"}).status_code == 403
     started = api.post("/investigations", json={"description": "Slow"}).json()["id"]
     assert api.get(f"/investigations/{started}").json()["project"] == "bank"

@@ -120,7 +120,8 @@ def test_bad_requests_get_one_line_and_store_nothing(open_api, inquest_home):
     for body, status, reason in refused:
         response = api.post("/investigations", json=body)
         assert (response.status_code, reason in response.json()["detail"]) == (status, True), response.text
-    assert api.post("/investigations", json={"description": "x" * 2_000_000}).status_code == 413
+    too_large = api.post("/investigations", json={"description": "x" * 2_000_000})
+    assert (too_large.status_code, "over 1 MB" in too_large.json()["detail"]) == (413, True)
     for kind, content in [("application/json", "{cut off"), ("text/plain", '{"description": "Slow"}')]:
         assert "Content-Type" in api.post("/investigations", content=content, headers={"Content-Type": kind}).text
     for content, status in [(b"", 422), (b"x" * 2_000_000, 413), (iter([b"x" * 2_000_000]), 413)]:

@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 
 from inquest.api.access import Approver, Ctx, Viewer
-from inquest.domain.access import Role
+from inquest.domain.access import EVERY_PROJECT, Role
 from inquest.domain.base import Model
 from inquest.domain.evaluation import SuiteResult
 from inquest.service import audit, history
@@ -45,7 +45,9 @@ def list_projects(user: Viewer, context: Ctx) -> list[ProjectSummary]:
 @router.get("/sources")
 def check_sources(user: Viewer, context: Ctx) -> list[Finding]:
     """Asks each configured source, which can take some seconds."""
-    return list(examine(context.config, visible_projects(context, user)))
+    # The store's and the model's addresses are not for someone who sees a single project.
+    sees_everything = user.may("viewer", EVERY_PROJECT)
+    return list(examine(context.config, visible_projects(context, user), with_installation=sees_everything))
 
 
 @router.get("/dashboard")

@@ -1,5 +1,6 @@
 """`inquest investigate`, and reading what it stored."""
 
+import shlex
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -35,7 +36,7 @@ def investigate(
         report = investigate_here(context, incident, project)
     _print_report(report, as_json)
     if report.offer and report.offer.executable:
-        flag = f" --config {sources.config}" if sources.config else ""
+        flag = f" --config {shlex.quote(str(sources.config))}" if sources.config else ""
         typer.echo(f"Nothing has been changed. To accept the offer: inquest approve {report.id}{flag}", err=True)
 
 
