@@ -12,7 +12,7 @@ AlertOutcome = Literal["started", "folded", "repeated", "resolved", "ignored", "
 class Alert(Model):
     source: AlertSource
     key: str
-    """The same in every notice about one firing, from its start to its resolution."""
+    """The same in every notice about one firing. The firings of what can be reopened differ only after a space."""
     name: str
     """The rule or monitor."""
     summary: str

@@ -77,6 +77,22 @@ def test_six_vendors_telling_of_one_incident_start_one_investigation(api):
     assert api.get(f"/investigations/{only['id']}/alerts").json()["total"] == 6
 
 
+@pytest.mark.parametrize(
+    ("name", "opened", "reopened", "resolved"),
+    [
+        ("pagerduty", b"incident.triggered", b"incident.reopened", b"incident.resolved"),
+        ("sentry_issue", b'"created"', b'"unresolved"', b'"resolved"'),
+    ],
+)
+def test_what_is_reopened_is_news_and_can_be_resolved_again(api, name, opened, reopened, resolved):
+    source, states = name.partition("_")[0], []
+    for day, action in enumerate([opened, resolved, reopened, resolved], 14):
+        body = payload(name).replace(opened, action).replace(b"-03-14T", b"-03-%dT" % day)
+        [incident] = api.post(f"/alerts/{source}", content=body, headers=signed(source, body)).json()["investigations"]
+        states += [alert["is_resolved"] for alert in api.get(f"/investigations/{incident}/alerts").json()["alerts"]]
+    assert (states, len(started(api))) == ([False, True, False, True], 2)
+
+
 def test_signatures_agree_with_values_computed_elsewhere(open_api, monkeypatch):
     monkeypatch.setenv("INQUEST_ALERT_SECRET", SECRET)
     api = open_api(take_work=False)

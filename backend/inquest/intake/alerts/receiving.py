@@ -68,13 +68,11 @@ def _was_delivered(session: Session, digest: str) -> bool:
 def _file(context: Context, session: Session, alert: Alert) -> tuple[AlertOutcome, AlertIncidentRow | None]:
     if is_ignored(context.config, alert):
         return "ignored", None
+    if alert.is_resolved:
+        return "resolved", _resolve(session, alert)
     known = session.get(AlertRow, alert.key)
     if known and known.incident_key:
-        if alert.is_resolved:
-            known.alert = {**known.alert, "is_resolved": True}
-        return "resolved" if alert.is_resolved else "repeated", session.get(AlertIncidentRow, known.incident_key)
-    if alert.is_resolved:
-        return "resolved", None
+        return "repeated", session.get(AlertIncidentRow, known.incident_key)
     row = known or AlertRow(key=alert.key, started_at=alert.started_at or now(), alert=alert.model_dump(mode="json"))
     project = project_for(context.config, alert)
     if project is None:
@@ -93,6 +91,18 @@ def _file(context: Context, session: Session, alert: Alert) -> tuple[AlertOutcom
     row.incident_key = incident.key
     session.add_all([incident, row])
     return "folded" if earlier else "started", incident
+
+
+def _resolve(session: Session, alert: Alert) -> AlertIncidentRow | None:
+    """Of something that was reopened, the notice does not say which firing it ends, so it ends them all."""
+    identity, can_reopen, _ = alert.key.partition(" ")
+    is_meant = AlertRow.key.startswith(identity) if can_reopen else AlertRow.key == identity
+    firings = session.scalars(
+        select(AlertRow).where(is_meant, AlertRow.incident_key.is_not(None)).order_by(AlertRow.started_at)
+    ).all()
+    for firing in firings:
+        firing.alert = {**firing.alert, "is_resolved": True}
+    return session.get(AlertIncidentRow, firings[-1].incident_key) if firings else None
 
 
 def _investigate(context: Context, incident: AlertIncidentRow) -> str:

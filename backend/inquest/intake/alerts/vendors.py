@@ -60,7 +60,8 @@ def _pagerduty(payload: _Fields) -> Iterator[_Fields]:
     named = {"service": incident.get("service"), "priority": incident.get("priority")}
     named["team"] = next(iter(incident.get("teams") or []), None)
     yield {
-        "identity": [incident["id"], reopened],
+        "identity": incident["id"],
+        "firing": _time(reopened) or "first",
         "name": incident["title"],
         "labels": {"urgency": incident.get("urgency"), **{key: (of or {}).get("summary") for key, of in named.items()}},
         "started_at": _time(reopened or incident.get("created_at") or event.get("occurred_at")),
@@ -97,14 +98,15 @@ def _sentry(payload: _Fields) -> Iterator[_Fields]:
         labels = {"project_id": project.get("id"), "project": project.get("slug"), "service": project.get("slug")}
         fields = _sentry_issue(issue, issue["id"], start, {**labels, "level": issue.get("level")})
         # One that comes back after it was resolved is news, even on the same day.
-        identity = [issue["id"], start] if action == "unresolved" else fields["identity"]
-        yield {**fields, "identity": identity, "is_resolved": action == "resolved"}
+        firing = start if action == "unresolved" and start else fields["firing"]
+        yield {**fields, "firing": firing, "is_resolved": action == "resolved"}
 
 
 def _sentry_issue(about: _Fields, issue_id: object, start: datetime | None, labels: _Fields) -> _Fields:
     return {
+        "identity": str(issue_id),
         # An issue keeps its id for life, so one that alerts again on another day is news.
-        "identity": [str(issue_id), start.date() if start else _today()],
+        "firing": start.date() if start else _today(),
         "name": about["title"],
         "texts": [" in ".join(filter(None, [about["title"], about.get("culprit")]))],
         "labels": labels,
@@ -158,12 +160,17 @@ def _alert(
     identity: object,
     name: object,
     labels: Mapping[str, object],
+    firing: object = None,
     texts: list[object] | None = None,
     group: str | None = None,
     url: object = None,
     **state: Any,
 ) -> Alert:
-    """Everything that a sender wrote is masked and bounded here, before it is stored."""
+    """Everything that a sender wrote is masked and bounded here, before it is stored.
+
+    `firing` tells apart the firings of something that keeps its `identity` when it is reopened.
+    """
+    digest = hashlib.sha256(json.dumps([source, identity], default=str).encode()).hexdigest()
     given = mask_json({key: str(value) for key, value in list(labels.items())[:_MAX_LABELS] if value not in (None, "")})
     clean = {_line(key): _line(value) for key, value in given.items()}
     title = _line(name) or "Alert"
@@ -171,7 +178,7 @@ def _alert(
     lines = [line for text in texts or [] if (line := _line(text, _SUMMARY_CHARACTERS))]
     return Alert(
         source=source,
-        key=hashlib.sha256(json.dumps([source, identity], default=str).encode()).hexdigest(),
+        key=f"{digest} {firing}" if firing else digest,
         name=title,
         summary="\n".join(dict.fromkeys(lines))
         or (f"{title} on {service}" if service and service not in title else title),
