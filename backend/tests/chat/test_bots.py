@@ -11,7 +11,7 @@ from inquest.intake.chat.google import GoogleChat
 from inquest.intake.chat.platform import Reply
 from inquest.intake.chat.slack import Slack
 from inquest.intake.chat.teams import tell_teams
-from inquest.service import investigations
+from inquest.service import investigations, postmortems
 from inquest.service.context import open_context
 from inquest.service.workers import working
 from inquest.settings.chat import TeamsSettings
@@ -139,6 +139,19 @@ def test_talk_in_a_postmortems_thread_never_reaches_the_blind_investigation(open
     assert "takes no hints" in room.hear(thread, 2)
     assert room.investigations[0].hints == []
     assert "disk" not in room.investigations[0].description
+
+
+def test_a_postmortem_is_asked_for_before_or_after_its_account_and_never_without_one(open_room):
+    room = open_room("google")
+    for text in (f"{ACCOUNT}. Can you write a postmortem?", f"time for a post-mortem on {ACCOUNT}"):
+        assert "check your account" in room.hear(room.server.say(text, mention=True), 1)
+    assert [postmortems.get(room.context, one.id).account for one in room.investigations] == [ACCOUNT] * 2
+    thread = room.server.say("uploads fail as in the last postmortem", mention=True)
+    assert "give me a hint" in room.hear(thread, 1)
+    for count, text in enumerate(["we need a postmortem for this", "help"], 2):
+        room.server.say(text, thread, mention=True)
+        assert "Mention me" in room.hear(thread, count)
+    assert [one.hints for one in room.investigations] == [[]] * 3
 
 
 def test_a_bare_mention_gets_help_and_another_channel_nothing(open_room):

@@ -13,9 +13,14 @@ from inquest.service.inputs import describe_incident
 from inquest.service.projects import choose_project
 from inquest.store.tables.chat import ChatThreadRow
 
+_POSTMORTEM = r"(?:post[ -]?mortem|incident report|write-?up)\b(?: please\b| pls\b)?"
+_ASKING = r"(?:(?:hey|hi|please|pls|can|could|you|we|i|me|us|need|write|draft|create|make|do|up|an?|the),? )*"
 _ASKS_FOR_POSTMORTEM = re.compile(
-    r"(?i)^\W*(?:[\w']+,? ){0,7}?(?:post[ -]?mortem|incident report|write-?up)\b(?: for| on| of)?[\s:,-]*"
+    rf"(?i)^\W*{_ASKING}{_POSTMORTEM}(?: for\b| on\b| of\b)?[\s:,-]*"
+    rf"|^\W*(?:[\w']+,? ){{1,7}}?(?:an? {_POSTMORTEM} (?:for|on|of)\b|{_POSTMORTEM}:)\s*"
+    rf"|[,.;\n-]\s*{_ASKING}{_POSTMORTEM}(?: (?:for|on) (?:it|this|that))?(?:,? please)?\W*$"
 )
+_FEWEST_WORDS_OF_AN_ACCOUNT = 3
 _SMALL_TALK = re.compile(
     r"(?i)(?::\w+:|\+1|\W|\b(?:thanks?|you|thx|ty|ok(?:ay)?|ack|nice|great|cool|on it|looking)\b)*+"
 )
@@ -56,15 +61,17 @@ def _decide(context: Context, user: User, vote: Vote) -> Reply:
 
 def _answer(context: Context, platform: Platform, user: User, message: Message) -> Reply | None:
     key, text = f"{platform.name}:{message.id}", message.text.strip()
-    asks_for_postmortem = _ASKS_FOR_POSTMORTEM.match(text) if message.mentions_bot else None
+    asks_for_postmortem = _ASKS_FOR_POSTMORTEM.search(text) if message.mentions_bot else None
     running = work_in_thread(context, platform, message)
+    if asks_for_postmortem:
+        text = text[: asks_for_postmortem.start()] + text[asks_for_postmortem.end() :]
+    is_too_short = asks_for_postmortem and len(text.split()) < _FEWEST_WORDS_OF_AN_ACCOUNT
+    if message.mentions_bot and (is_too_short or text.lower().strip("?! ") in ("", "help")):
+        return Reply(_HELP)
     if running and not asks_for_postmortem and running.started_by != message.id:
         return _hint(context, user, running.investigation_id, message, key)
     if not message.mentions_bot:
         return None
-    text = text[asks_for_postmortem.end() :] if asks_for_postmortem else text
-    if text.lower().strip("?! ") in ("", "help"):
-        return Reply(_HELP)
     project = choose_project(context, user, platform.projects[message.channel], "responder")
     if asks_for_postmortem:
         started = postmortems.start(context, user, text, project, key=key)
