@@ -15,7 +15,7 @@ class Concept:
     """How logs show it. A change shows by its release instead."""
 
 
-_SPENT = r"(?:full|fill\w*|exhaust\w*|ran out|run(?:ning)? out|out of|maxed|saturat\w*|leak\w*|limit|starv\w*)"
+_SPENT = r"(?:full|fill|100 ?%|exhaust|ran out|run(?:ning)? out|out of|maxed|saturat|leak|limit|starv)\w*"
 _KEY = r"\b(?:token|credential|password|secret|(?:api|access|signing) key)s?\b"
 CONCEPTS = {
     "disk": Concept(
@@ -60,9 +60,10 @@ CONCEPTS = {
     ),
     "dependency": Concept(
         r"upstream|downstream|provider|vendor|third.party|partner|dependency|gateway|outage|(?<!ed )\bdown\b"
-        r"|unreachable|(?:not|n['’]t|unable to|failed to) (?:reach|connect)"
+        r"|unreachable|(?:not|n['’]?t|unable to|failed to) (?:reach|connect)"
         r"|unavailable|offline|tim(?:ed|ing) out|timeouts?|refus\w+|fail(?:ed)?[ -]?over"
-        r"|network|crashed|died|not (?:respond|answer)|unresponsive|stopped (?:respond|answer|accept)|went away",
+        r"|network|crashed|died|fell over|went away|unresponsive"
+        r"|not (?:respond|answer)|stopped (?:respond|answer|accept)",
         r"refused|unreachable|timed? ?out|ETIMEDOUT|deadline|connection reset|unavailable|bad gateway|\b50[234]\b"
         r"|\b429\b|rate.?limit|(?:not|unable to|failed to) connect|upstream",
     ),
@@ -127,9 +128,15 @@ class Claim:
         return self.concepts - _NO_MECHANISMS
 
     @cached_property
+    def components(self) -> set[str]:
+        return _components(self.text)
+
+    @cached_property
     def releases(self) -> list[str]:
         """Those that are blamed. In "rolled back to 2.8.0" it is the good one that is named."""
-        blamed = re.sub(r"(?i)((?:back|revert\w*|downgrad\w+).*?)\bto (?:release |version )?\S+", r"\1", self.text)
+        blamed = re.sub(
+            r"(?i)((?:back|revert\w*|downgrad\w+).*?)\b(?:to|on) (?:release |version )?\S+", r"\1", self.text
+        )
         blamed = re.sub(r"(?i)\b(?:at|from|since|around|until) \d\d?\.\d\d\b(?!\.\d)", "", blamed)
         return _RELEASE.findall(blamed)
 
@@ -147,7 +154,7 @@ class Claim:
         if self.names_another_than(text) or not all(self.shows(name, text) for name in self.mechanisms):
             return 0
         shared, details = self.words & stems(text), stems(_ANY_COMPONENT.sub("", self.text)) & self.words
-        words, named = len(shared), bool(_components(self.text) or _proper_names(self.text))
+        words, named = len(shared), bool(self.components or _proper_names(self.text))
         if details and not (details & shared or self.mechanisms or "dependency" in self.concepts):
             # The same system, but nothing of what is said about it.
             return 0
@@ -161,13 +168,11 @@ class Claim:
 
     def names_party_in(self, text: str) -> bool:
         """Whether it names a host, or a kind of system, that the text names too."""
-        return any(h in text.lower() for h in _proper_names(self.text)) or bool(
-            _components(self.text) & _components(text)
-        )
+        return any(h in text.lower() for h in _proper_names(self.text)) or bool(self.components & _components(text))
 
     def names_another_than(self, text: str) -> bool:
         """Whether it names a host, or a kind of system, that the text does not."""
-        hosts, components = _proper_names(self.text), _components(self.text)
+        hosts, components = _proper_names(self.text), self.components
         if any(host in text.lower() for host in hosts):
             return False
         if self.mechanisms:

@@ -44,6 +44,16 @@ def clocks(text):
         ("Start: 2026-03-03 15:05 +01:00\nCause: disk\nFix: grew it at 15:50\nEnd: 15:52", "14:05 14:50 14:52"),
         ("checkout 500s started 14:05; it recovered at 14:52 after we rolled back at 14:50", "14:05 14:50 14:52"),
         ("Checkout began failing at 14:05, following the 13:58 deploy; rollback completed at 14:50", "14:05 14:50 -"),
+        ("orders 5xx 1405-1452, flushed it at 1450", "14:05 14:50 14:52"),
+        ("Errors from 14:05 at 1200 rps, as in migration 0042; reverted at 14:50", "14:05 14:50 -"),
+        ("outage 14:05 -> 14:52, expired cert, renewed 14:50", "14:05 14:50 14:52"),
+        ("logins down 14:05 til 14:52, restarted 14:50", "14:05 14:50 14:52"),
+        ("14:05 errors start, 14:10 paged, 14:50 rolled back 2.8.1, 14:52 recovered", "14:05 14:50 14:52"),
+        ("got paged 14:35, uploads had been failing for half an hour. freed space 15 min later", "14:05 14:50 -"),
+        ("paged at 14:30, turns out checkout had been down since 14:05, bumped the limit at 14:50", "14:05 14:50 -"),
+        ("500s from 14:05. restarted 14:20, errors came back 14:35, rolled back 14:50", "14:05 14:50 -"),
+        ("500s from 14:05; rolled back at 14:50 and it recovered; shipped a fix at 17:00", "14:05 14:50 -"),
+        ("2.8.1 went out 14:05, api started 500ing, back on 2.8.0 by 14:50", "14:05 14:50 -"),
     ],
 )  # fmt: skip
 def test_times_are_read_as_people_write_them(text, start_fix_and_end):
@@ -61,6 +71,11 @@ def test_times_are_read_as_people_write_them(text, start_fix_and_end):
         ("A bad flag broke search at 14:05; it was flipped off at 14:50", "A bad flag", "flipped off"),
         ('Jobs failed with "restarted, cleared cache" due to a bad image; reverted', "a bad image", "reverted"),
         ("Search was down. Root cause was an old token. The fix was to issue a new one.", "old token", "issue a new"),
+        ("logins down 14:05, postgres died. failed over at 14:50", "postgres died", "failed over"),
+        ("kafka went away at 14:05 and orders stalled, broker restarted 14:50", "kafka went away", "restarted"),
+        ("login outage from 14:05 (redis unreachable), kicked it at 14:50", "redis unreachable", "kicked it"),
+        ("search slow from 2pm b/c the index got dropped, rebuilt it 2:50", "the index got dropped", "rebuilt"),
+        ("RCA - disk full. Impact - uploads 500s. Fix - grew the volume", "disk full", "grew the volume"),
     ],
 )  # fmt: skip
 def test_the_cause_and_the_fix_are_told_apart(text, cause, fix):
@@ -68,6 +83,17 @@ def test_the_cause_and_the_fix_are_told_apart(text, cause, fix):
     assert cause in account.cause
     assert fix in account.fix
     assert cause not in account.fix + account.symptom
+
+
+@pytest.mark.parametrize("attempt", ["rolled back at 14:20 (no luck)", "a rollback at 14:20 made no difference"])
+def test_what_was_tried_in_vain_or_ruled_out_is_neither_cause_nor_fix(attempt):
+    account = read_account(f"503s from 14:05, we thought it was dns but it was the cert, {attempt}, renewed 14:50")
+    assert (account.cause, account.fix) == ("the cert", "renewed 14:50")
+    assert [f"{time:%H:%M}" for time in reported_times(account, EVENING, None).asides.values()] == ["14:20"]
+
+
+def test_a_second_symptom_is_no_rival_to_the_release_that_was_rolled_back():
+    assert read_account("checkout down from 14:05, everything timing out, rolled back 2.8.1 at 14:50").cause == ""
 
 
 def test_questions_are_kept_apart():

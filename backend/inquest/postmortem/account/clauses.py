@@ -13,22 +13,27 @@ def _any(*alternatives: str) -> re.Pattern[str]:
 
 
 _BECAUSE = (
-    r"because(?: of)?|due to|owing to|thanks to|as a result of|(?:caused|triggered|introduced|broken) by"
-    r"|traced (?:it |back )*to|(?:came|comes|was) down to"
+    r"(?:because|b/?c|co[sz]|cuz)(?: of)?|due to|owing to|thanks to|as a result of"
+    r"|(?:caused|triggered|introduced|broken) by|traced (?:it |back )*to|(?:came|comes|was) down to"
     r"|(?:as|since)(?= (?:the|an?|our|its|we|some\w+|\S+ (?:was|were|had))\b(?! (?:morning|afternoon|evening|start)))"
 )
 _CAUSED = re.compile(
     r"\b(?:caused|causing|triggered|broke|breaking|led to|leading to|resulted in|resulting in|took (?:down|out)"
-    r"|brought down|knocked out|made|making|took(?= \S+ (?:down|out|offline)\b))\b(?! by\b)",
+    r"|brought down|knocked out|made|making|(?:took|taking)(?= \S+ (?:down|out|offline|with it)\b))\b(?! by\b)",
     re.IGNORECASE,
 )
+_NEXT_EVENT = r"~?(?:\d\d?:\d\d|\d+\.\d+\.\d)[\w:]*(?: (?-i:[A-Z]{3,4}))?+ (?!(?:to|and|until|till?|[ap]m)\b)[a-z]"
+"""A time or a version with words of its own, unlike the date or the end of a period that may follow a comma."""
 _SENTENCE_END = re.compile(r"(?<![ap]\.m\.)(?<=[.!?])\s+|\s*[;\n]\s*|\s+(?:[-–—|]|--|->|→)\s+|—")
+_DASH_OF_A_PERIOD = re.compile(rf"(?i)(?<=:\d\d )(?:->|[-–→])(?= \d\d?:\d\d)(?! {_NEXT_EVENT})")
 _CLAUSE_END = re.compile(
-    rf"(?<!\d),(?!\s*\d)\s*|,\s+(?!\d)|\s+(?=(?:{_BECAUSE}|after|when|once|following|so|but|then|until|till|which"
+    rf"(?<!\d),(?!\s*\d)\s*|,\s+(?=\D|{_NEXT_EVENT})|\s+(?=\([a-z]+ [a-z '’]+\)(?:,|$))"
+    rf"|\s+(?=(?:{_BECAUSE}|after|when|once|following|so|but|then|until|till?|which"
     r"|and(?!\s+\d))\b(?! (?:about |around |~)?\d+(?: ?(?:min|h|[ap]m)|:\d\d|$|,)))",
     re.IGNORECASE,
 )
 _QUOTED = re.compile(r"\"[^\"\n]*\"|“[^”\n]*”|`[^`\n]*`")
+_TROUBLE = r"errors?|failures?|time ?outs|problems?|issues?|alerts?|[45]\w\ws"
 _JOINER = re.compile(r"(?i)^(?:(?:and|so|but|then|which|also|[-*•])\s+)+")
 _LABELS: dict[Role, str] = {
     "cause": r"(?:root |probable |likely |suspected )?cause|rca?|reason|why|trigger|culprit",
@@ -37,12 +42,22 @@ _LABELS: dict[Role, str] = {
     "symptom": r"symptoms?|impact|start(?:ed)?|began|what(?: happened)?|issue|problem|incident|service|when|date",
     "noticed": r"detect(?:ed|ion)",
 }
+_DASHED_LABEL = re.compile(rf"(?im)(^|[.;,] )({'|'.join(_LABELS.values())}) [-–—] ")
 _QUESTION = re.compile(r"(?i)\?$|^(?:why|how) (?:did|was|were|didn|wasn|many|much|long)")
+IN_VAIN = _any(
+    r"(?:did not|didn['’]?t) (?:help|work|fix|stick|hold|last)|no (?:effect|luck|joy|difference|help)|no change\W*$",
+    r"only helped|helped (?:only|briefly|for)|did nothing",
+)
+RELAPSED = _any(
+    rf"(?:{_TROUBLE}) (?:came back|returned(?! to| \d)|resumed|(?:started|began) again)",
+    r"(?:but|then) (?:it|they) (?:came back|returned)|(?:failed|failing|broke|died|down|fell over) again",
+)
 _RULED_OUT = _any(
+    IN_VAIN.pattern,
     r"(?:was|is|were)(?: not|n['’]t) (?:the|a|an|our|caused|due|because|related)",
-    r"not (?:caused|due|because|related|the)|nothing to do with|unrelated|ruled out|red herring|no effect",
+    r"not (?:caused|due|because|related|the)|nothing to do with|unrelated|ruled out|red herring|thought it was",
     r"(?:at first|initially)(?: we)? (?:thought|suspected|blamed)|(?:first|initially) (?:thought|suspected|blamed)",
-    r"(?:did not|didn['’]t) (?:help|work|fix)|(?:cause|reason) (?:is |was |still )*(?:unknown|unclear)|unknown cause",
+    r"(?:cause|reason) (?:is |was |still )*(?:unknown|unclear)|unknown cause",
     r"(?:do not|don['’]t) know|no idea|not sure",
 )
 _NAMES_A_CAUSE = _any(
@@ -54,15 +69,17 @@ _FIXED = _any(
     r"(?:delet|remov|purg|prun|truncat|rotat|resiz|increas|rais|doubl|scal|disabl|restor|replac|mitigat)(?:ed|ing)",
     r"(?:block|bann|renew|switch|patch|flush|drain|expand|extend|bump|pinn|fix|hotfix|redeploy|rerout)(?:ed|ing)",
     r"(?:put|brought|went|switched|set|changed)(?: \S+){0,3} back|re(?:built|created|-?enabled|-?added|issued)",
-    r"killed it|grew|undid",
+    r"killed it|kicked|grew|undid|undone|promoted|back (?:on|to) v?\d+\.\d+",
     r"hot-?fix|(?:a|the) (?:fix|patch|workaround)|turn(?:ed|ing)(?: \S+){0,3} off|backed out|downgrad\w+",
 )
 _SURELY_FIXED = _any(r"(?:fixed|resolved|mitigated|solved|cured) (?:it|by|with|via|this|that|them)|the fix")
+_IT_HELPED = re.compile(r"(?i)(?:th\w+ )?(?:(?:fixed|sorted|solved|cured|cleared) it|did the trick|worked|helped)$")
 _RECOVERED = _any(
-    r"recover\w*|back (?:to normal|up|online)|(?:came|come|coming|was|were) back|went away|cleared up|subsided",
+    r"recover\w*|back (?:to normal|up|online)|(?:came|come|coming|was|were) back|^back (?:at|by)|cleared up|subsided",
+    rf"(?:it|they|all|{_TROUBLE}) went away",
     r"(?:stopped|ceased|ended|cleared|(?:was|were|is|all) over)"
     r"(?= *$| (?:at|by|around|about|right|shortly|soon|\d))|resolved",
-    r"(?:fine|ok|okay|healthy|good|normal|green|stable|quiet)(?= *$| (?:again|since|ever|after|by|at|from))",
+    r"(?:fine|ok|okay|healthy|good|normal|green|stable|quiet)(?= *$| (?:again|now|since|ever|after|by|at|from))",
     r"all clear|(?:errors?|failures?|rate|latency|[45]\w\ws?) (?:disappeared|dropped|fell|vanished)|returned to normal",
     r"no (?:more|further) \w+|(?:worked|working) again|service (?:was )?restored",
 )
@@ -75,9 +92,9 @@ FOUND_OUT = _any(
 )
 _SEQUENCE = re.compile(r"(?i)^(?:after|when|once|following)\b")
 SYMPTOM_WORDS = _any(
-    r"(?:HTTP )?[45](?:\d\d|xx)s?|error\w*|exceptions?|fail(?:s|ed|ing|ures?)?|down|outage|unavailable|unreachable",
+    r"(?:HTTP )?[45](?:\d\d|xx)(?:s|ing)?|error\w*|exceptions?|fail(?:s|ed|ing|ures?)?|down|outage|unavailable",
     r"slow\w*|latency|time ?outs?|tim(?:ed|ing) out|crash\w*|degraded|broken|stuck|hung|hanging|stalled|rejected",
-    r"could(?: not|n['’]t)|can(?:not|['’]t)|unable|(?:nobody|no[ -]one) could|stopped working",
+    r"could(?: not|n['’]?t)|can(?:not|['’]?t)|unable|(?:nobody|no[ -]one) could|stopped working|unreachable",
 )
 
 
@@ -91,14 +108,17 @@ class Clause:
 
 def clauses_of(account: str) -> list[Clause]:
     clauses: list[Clause] = []
-    for sentence in _split(account, _SENTENCE_END):
+    for sentence in _split(_DASHED_LABEL.sub(r"\1\2: ", account), _SENTENCE_END):
         if _QUESTION.search(sentence) and clauses:
             clauses.append(Clause(sentence, "question"))
             continue
         label, sentence = _without_label(sentence.rstrip(".!"))
         previous: Role | None = None
         for part in _split(sentence, _CLAUSE_END):
-            if text := _JOINER.sub("", part):
+            if RELAPSED.search(_unquoted(part)) and any(clause.role == "fix" for clause in clauses):
+                clauses.append(Clause(part, "aside"))
+                previous = "aside"
+            elif text := re.sub(r"^\((.*)\)$", r"\1", _JOINER.sub("", part)):
                 for clause in [Clause(text, label, True)] if label and not previous else _read(text, previous, clauses):
                     clauses.append(clause)
                     previous = clause.role
@@ -107,7 +127,7 @@ def clauses_of(account: str) -> list[Clause]:
 
 def _split(text: str, boundary: re.Pattern[str]) -> Iterator[str]:
     start = 0
-    for found in boundary.finditer(_unquoted(text)):
+    for found in boundary.finditer(_DASH_OF_A_PERIOD.sub(lambda dash: "x" * len(dash[0]), _unquoted(text))):
         yield from filter(None, [text[start : found.start()].strip()])
         start = found.end()
     yield from filter(None, [text[start:].strip()])
@@ -143,6 +163,10 @@ def _read(text: str, previous: Role | None, earlier: list[Clause]) -> list[Claus
 def _marked_role(text: str, previous: Role | None) -> Role | None:
     if _RULED_OUT.search(text):
         return "aside"
+    if previous == "fix" and _IT_HELPED.match(text):
+        return "recovery"
+    if re.search(rf"(?i)\bbeen {SYMPTOM_WORDS.pattern} (?:since|for)\b", text) and not re.match(_BECAUSE, text):
+        return "symptom"
     follows = bool(_SEQUENCE.match(text))
     if previous in ("recovery", "fix") and (follows or re.match(rf"(?i){_BECAUSE}", text)):
         if _FIXED.search(text) or _WE_ACTED.match(text.partition(" ")[2]):
@@ -164,9 +188,9 @@ def _plain_role(text: str, previous: Role | None, seen: set[Role]) -> Role:
         return "fix"
     if is_recovery:
         return "recovery"
-    if re.match(r"(?i)(?:until|till) ", text):
+    if re.match(r"(?i)(?:until|till?) ", text):
         return "recovery" if re.match(r"(?i)\w+ (?:about |around |roughly |~)?(?:\d|noon|midnight)", text) else "fix"
-    if _NOTICED.search(text) and not is_opening:
+    if _NOTICED.search(text) and not (is_opening and SYMPTOM_WORDS.search(text)):
         return "noticed"
     if is_opening:
         is_change = _SEQUENCE.match(text) or (_SHIPPED.search(text) and not SYMPTOM_WORDS.search(text))

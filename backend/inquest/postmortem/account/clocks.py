@@ -24,6 +24,8 @@ DAY = re.compile(
 _HOURS = "twelve one two three four five six seven eight nine ten eleven".split()
 _MINUTES = {"five": 5, "ten": 10, "quarter": 15, "twenty": 20, "twenty-five": 25, "half": 30}
 _HOUR = rf"(?<![:.])(?P<hour>{'|'.join(_HOURS)}|[01]?\d|2[0-3])\b(?![:.]\d| ?(?:min|h|sec|%))"
+_FOUR_DIGITS = r"(?!202\d\b(?! UTC))([01]\d|2[0-3])([0-5]\d)"
+_NO_UNIT = rf"(?=$|[,;)]|\.(?!\d)| (?:{_ZONE}|(?:and|on|to|till?|until|when|after|because|which)\b))"
 
 
 def _spoken(time: re.Match[str]) -> str:
@@ -44,8 +46,10 @@ _SPELLINGS: tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...] = (
     (r"(?<![\d.])(\d\d?)\.([0-5]\d)(?= ?(?:[ap]m|UTC|GMT|CES?T|BST)\b)", r"\1:\2"),
     (r"\b(at|by|from|since|around|until) ([01]?\d|2[0-3])\.([0-5]\d)\b(?!\.\d| ?[%s])", r"\1 \2:\3"),
     (r"\b(at|from|since|around|about|after|until) ([01]?\d|2[0-3])(?= (?:UTC|GMT|today)\b|[;,] |\.?$)", r"\1 \2:00"),
-    (r"(?<![\w:.-])([01]\d|2[0-3])([0-5]\d)(?= ?(?:Z|UTC|GMT|hrs)\b)", r"\1:\2"),
-    (r"(?<![T\d])(?<!\d:)(\d\d?:\d\d) ?[-–] ?(?=\d\d?:\d\d)", r"\1 to "),
+    (rf"(?<![\w:.-]){_FOUR_DIGITS} ?(?:[-–]|to) ?{_FOUR_DIGITS}{_NO_UNIT}", r"\1:\2 to \3:\4"),
+    (rf"(?<![\w:.-]){_FOUR_DIGITS}(?= ?(?:Z|UTC|GMT|hrs)\b)", r"\1:\2"),
+    (rf"(\b(?:at|by|from|since|around|until|till?|(?:roll)?back) |[~@] ?){_FOUR_DIGITS}{_NO_UNIT}", r"\1\2:\3"),
+    (r"(?<![T\d])(?<!\d:)(\d\d?:\d\d) ?(?:->|[-–→]) ?(?=\d\d?:\d\d)", r"\1 to "),
     (r"\b(\d\d?)\.(\d\d?)\.(20\d\d)\b", lambda day: f"{day[3]}-{day[2]:0>2}-{day[1]:0>2}"),
     (r"\b(20\d\d)/(\d\d)/(\d\d)\b", r"\1-\2-\3"),
     (r"\b(\d\d?(?::\d\d)?) ?[-–] ?(?=\d\d?(?::\d\d)? ?[ap]m)", r"\1 to "),

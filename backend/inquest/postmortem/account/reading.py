@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from inquest.postmortem.account.clauses import FOUND_OUT, SYMPTOM_WORDS, Clause, Role, clauses_of
+from inquest.postmortem.account.clauses import FOUND_OUT, IN_VAIN, RELAPSED, SYMPTOM_WORDS, Clause, Role, clauses_of
 from inquest.postmortem.account.clocks import minutes_on_the_dial
 from inquest.postmortem.claims import Claim
 
@@ -11,14 +11,16 @@ _PREAMBLE = re.compile(
     r"(?i)^\W*(?:please )?(?:(?:write|draft|create|do)(?: up)? (?:an?|the) )?post-?mortem\b(?: for| on| of)?\W*"
 )
 _LEAD_IN = re.compile(
-    r"(?i)^(?:(?:it|this|that|all|was|were|is|probably|likely|apparently|until|till|once|when|after|following|as|since"
-    r"|because(?: of)?|due to|owing to|thanks to|as a result of|(?:caused|triggered|fixed|resolved|mitigated) by"
+    r"(?i)^(?:(?:it|this|that|all|was|were|is|probably|likely|apparently|until|till?|once|when|after|following|as"
+    r"|since|(?:because|b/?c|co[sz]|cuz)(?: of)?|due to|owing to|thanks to|as a result of"
+    r"|(?:caused|triggered|fixed|resolved|mitigated) by"
     r"|(?:the )?(?:root )?(?:cause|culprit|reason|fix)|turn(?:ed|s) out(?: to be)?"
-    r"|(?:we|i) (?:think|believe|suspect|blame))[\s:]+)+"
+    r"|(?:we |i )?(?:think|believe|suspect|blame))[\s:]+)+"
 )
 _SUBJECT = re.compile(
-    r"(?i)(?<![\w/.-])([a-z][\w-]+)(?: service| api| app)?(?: (?:was|were|went|had|has|is|been|started|began|kept|to"
-    r"|threw|throwing|throw|return\w*|gave|giving|serv(?:ed|ing)|got|saw|answer\w+|with|requests|all|very|http))* $"
+    r"(?i)(?<![\w/.-])([a-z][\w-]+)(?: service| api| app| endpoint)?(?: (?:was|were|went|had|has|is|been|start\w*|began"
+    r"|kept|to|threw|throwing|throw|return\w*|gave|giving|serv(?:ed|ing)|got|saw|answer\w+|with|requests|all|very"
+    r"|http))* $"
 )
 _NO_NAMES = re.compile(
     r"(?i)(?:the|an?|our|we|it|they|users?|customers?|people|some|many|all|lots|of|and|with|was|were|had|got|saw"
@@ -27,6 +29,7 @@ _NO_NAMES = re.compile(
 )
 _DANGLING = re.compile(r"(?i)^(?:(?:it|this|that) (?:was|is)|right)$| (?:that|which|right|shortly|just|soon)$")
 _UNDOES = re.compile(r"(?i)\bback\b|revert|restart|reboot|\bfix")
+_PEOPLE = re.compile(r"(?i)\b(?:customers?|users?|people|nobody|no[ -]one|we)\b")
 _DIAL, _LEAD_UP = 12 * 60, 3 * 60
 
 
@@ -39,6 +42,8 @@ class Account:
     recovery: str = ""
     noticed: str = ""
     questions: list[str] = field(default_factory=list)
+    asides: list[str] = field(default_factory=list)
+    """What was ruled out, tried in vain, or done after the recovery."""
 
     @property
     def subject(self) -> str | None:
@@ -55,7 +60,9 @@ class Account:
 
 def read_account(text: str) -> Account:
     clauses = clauses_of(_PREAMBLE.sub("", text))
+    _set_attempts_aside(clauses)
     _sort_by_time(clauses)
+    _set_follow_ups_aside(clauses)
     _find_cause_among_symptoms(clauses)
 
     def said(role: Role) -> str:
@@ -69,7 +76,28 @@ def read_account(text: str) -> Account:
         recovery=said("recovery"),
         noticed=said("noticed"),
         questions=[clause.text for clause in clauses if clause.role == "question"],
+        asides=[clause.text for clause in clauses if clause.role == "aside"],
     )
+
+
+def _set_attempts_aside(clauses: list[Clause]) -> None:
+    """What did not help is no fix. Nor is what helped for a while, if something else was done later."""
+    for at in reversed(range(1, len(clauses))):
+        is_redone = any(clause.role == "fix" for clause in clauses[at:])
+        outcome = clauses[at].text
+        if IN_VAIN.match(re.sub(r"(?i)^(?:it|that|this|made|had|with) ", "", outcome)):
+            if clauses[at - 1].role == "fix":
+                clauses[at - 1 : at + 1] = [Clause(f"{clauses[at - 1].text}, {outcome}", "aside")]
+        elif is_redone and RELAPSED.search(outcome):
+            clauses[:at] = [Clause(c.text, "aside") if c.role in ("fix", "recovery") else c for c in clauses[:at]]
+
+
+def _set_follow_ups_aside(clauses: list[Clause]) -> None:
+    """In "rolled back at 14:50 and it recovered; shipped a patch at 17:00" it is the rollback that is to be checked."""
+    dated = [at for at, c in enumerate(clauses) if c.role == "fix" and minutes_on_the_dial(c.text) is not None]
+    for at in dated[1:]:
+        if any(clause.role == "recovery" for clause in clauses[dated[0] : at]):
+            clauses[at] = Clause(clauses[at].text, "aside")
 
 
 def _sort_by_time(clauses: list[Clause]) -> None:
@@ -102,8 +130,20 @@ def _may_be_remedy(clause: Clause) -> bool:
 def _find_cause_among_symptoms(clauses: list[Clause]) -> None:
     """In "the disk filled up and uploads failed" no word marks the cause, but only one clause is about users."""
     symptoms = [position for position, clause in enumerate(clauses) if clause.role == "symptom"]
-    causes = [position for position in symptoms if Claim(clauses[position].text).concepts]
-    causes.sort(key=lambda position: not Claim(clauses[position].text).mechanisms)
-    if len(symptoms) > 1 and not any(clause.role == "cause" for clause in clauses):
-        for position in causes[: len(symptoms) - 1]:
+    if any(clause.role == "cause" for clause in clauses):
+        return
+    # Whoever rolls a release back has named a cause, and "everything timed out" is not another.
+    is_implied = any(clause.role == "fix" and "release" in Claim(clause.text).concepts for clause in clauses)
+    ranked = sorted((_signs_of_a_cause(clauses[position].text, is_implied), position) for position in symptoms)
+    for signs, position in ranked[1:]:
+        if any(signs):
             clauses[position] = Clause(clauses[position].text, "cause")
+
+
+def _signs_of_a_cause(text: str, is_implied: bool) -> tuple[bool, ...]:
+    """The strongest first."""
+    claim = Claim(text)
+    is_specific = bool(claim.mechanisms or claim.releases)
+    names_a_system = bool(claim.components) and not _PEOPLE.search(text)
+    is_possible = names_a_system or bool(claim.concepts - {"dependency"} if is_implied else claim.concepts)
+    return is_specific, names_a_system, is_possible and not SYMPTOM_WORDS.search(text), is_possible

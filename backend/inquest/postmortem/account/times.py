@@ -1,7 +1,7 @@
 """The times in an account. People name the day and the zone once, and mean them throughout."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
 from inquest.postmortem.account.clocks import CLOCK, DAY, spelt_plainly
@@ -21,6 +21,7 @@ class ReportedTimes:
     fix: datetime | None = None
     recovery: datetime | None = None
     noticed: datetime | None = None
+    asides: dict[str, datetime] = field(default_factory=dict)
 
 
 def start_in_words(account: Account) -> str:
@@ -46,15 +47,19 @@ def reported_times(account: Account, reference: datetime, zone: Zone) -> Reporte
             moment += timedelta(days=1)
         return moment
 
+    noticed = later(account.noticed, _clocks(account.noticed, account), start)
     fix_clocks = _clocks(account.fix, account)
     if not fix_clocks and _LENGTH.search(account.fix) and not re.search(r"(?i)\b(?:later|after|within)\b", account.fix):
         fix = None  # As in "raised the time-out to 5 minutes".
     else:
-        fix = later(account.fix, fix_clocks[-1:], start)
+        fix = later(account.fix, fix_clocks[-1:], noticed or start)
     recovery = later(account.recovery, _clocks(account.recovery, account), fix or start)
     lasted = " ".join(re.findall(r"(?i)\b(?:for|lasted|lasting) (.{1,30})", account.symptom))
+    if start and start == noticed and " been " in account.symptom and (length := _length(lasted)):
+        start, lasted = start - length, ""  # As in "paged at 03:40; it had been failing for half an hour".
     recovery = recovery or later(account.symptom, _range_end(account), None) or later(lasted, [], start)
-    return ReportedTimes(start, fix, recovery, later(account.noticed, _clocks(account.noticed, account), start))
+    asides = {text: time for text in account.asides if (time := later(text, _clocks(text, account), None))}
+    return ReportedTimes(start, fix, recovery, noticed, asides)
 
 
 def _start_clock(account: Account) -> str:
@@ -66,7 +71,7 @@ def _start_clock(account: Account) -> str:
 def _range_end(account: Account) -> list[str]:
     """The second time of "from 14:05 to 14:50". Any other second time, such as that of the peak, is no end."""
     for text in map(spelt_plainly, (account.symptom, account.cause)):
-        if found := re.search(r"(?i)\d.{0,30}? (?:to|and|through|until|till) (?:about |around |~)?(?=\d)", text):
+        if found := re.search(r"(?i)\d.{0,30}? (?:to|and|through|until|till?) (?:about |around |~)?(?=\d)", text):
             return _clocks(text[found.end() :], account)[:1]
     return []
 
