@@ -45,16 +45,14 @@ def _same_cause(story: Story) -> _Verdict:
         return _Verdict(None, _NO_CLAIM)
     if story.finding is None:
         return _Verdict(None, "The blind investigation found no cause to compare with.")
-    found = story.finding.gist
+    found, evidence = story.finding.in_brief, (*story.finding.gist.evidence,)
     if story.agrees:
-        return _Verdict(
-            True, f"Not knowing the reported cause, the investigation found: {found.text}", (*found.evidence,)
-        )
+        return _Verdict(True, f"Not knowing the reported cause, the investigation found: {found}", evidence)
     if not story.has_rival:
-        reason = f"The investigation neither found nor ruled out the reported cause. It got this far: {found.text}"
-        return _Verdict(None, reason, (*found.evidence,))
-    reason = f"The reported cause is {story.claim_in_words}, but the investigation found: {found.text}"
-    return _Verdict(False, reason, (*found.evidence,))
+        reason = f"The investigation neither found nor ruled out the reported cause. It got this far: {found}"
+        return _Verdict(None, reason, evidence)
+    reason = f"The reported cause is {story.claim_in_words}, but the investigation found: {found}"
+    return _Verdict(False, reason, evidence)
 
 
 def _evidence_supports(story: Story) -> _Verdict:
@@ -136,7 +134,7 @@ def _fix_at(fix: float, observed: Observed, tolerance: float) -> _Verdict:
     if spell.end // 60 == fix // 60:
         timing = f"ended with {when}"
     elif spell.end < fix:
-        timing = f"lasted until {when} (the last is at {ended})"
+        timing = f"lasted until {when} (the last is {between(spell.end, fix)} before it)"
     return _Verdict(True, f"The failures {timing}, and stayed away for the remaining {quiet} of logs.", evidence)
 
 
@@ -168,7 +166,7 @@ def _no_contradiction(story: Story, verdicts: dict[CheckName, _Verdict]) -> _Ver
     observed, testimony = story.observed, story.testimony
     against: list[_Verdict] = []
     if testimony and testimony.bearing == "contradicts":
-        against.append(_Verdict(False, testimony.reason, (*testimony.evidence,)))
+        against.append(_Verdict(False, "The logs speak against the reported cause.", (*testimony.evidence,)))
     elif verdicts["same_cause"].passed is False and not verdicts["evidence_supports"].passed:
         against.append(_Verdict(False, "The evidence points to another cause.", verdicts["same_cause"].evidence))
     if verdicts["fix_worked"].passed is False:

@@ -11,7 +11,7 @@ from inquest.postmortem.claims import Claim, is_same_release
 from inquest.postmortem.dossier import Dossier
 from inquest.postmortem.landmarks import Landmark, release_at
 from inquest.postmortem.observed import Observed, headline_of
-from inquest.postmortem.wording import quoted
+from inquest.postmortem.wording import first_sentence, main_clause, quoted
 from inquest.tools.repository import repository
 from inquest.tools.workspace import Workspace
 
@@ -36,9 +36,22 @@ class Finding:
     precursors: list[Statement] = field(default_factory=list)
 
     @property
+    def _deepest(self) -> list[Statement]:
+        return [*self.precursors[:1], self.statements[-1]]
+
+    @property
     def gist(self) -> Statement:
-        told = [*self.precursors[:1], self.statements[-1]]
+        told = self._deepest
         return Statement(text=" ".join(s.text for s in told), evidence=[name for s in told for name in s.evidence])
+
+    @property
+    def summary(self) -> list[Statement]:
+        return [Statement(text=first_sentence(s.text), evidence=s.evidence) for s in self._deepest]
+
+    @property
+    def in_brief(self) -> str:
+        """For wherever it is referred to. Only the section on the cause tells it in full."""
+        return " ".join([*(s.text for s in self.precursors[:1]), main_clause(self.statements[-1].text)])
 
     @property
     def evidence(self) -> list[str]:

@@ -11,7 +11,8 @@ from inquest.postmortem.claims import mechanisms_shown
 _ACTS = {
     "rollback": r"roll(?:ed|ing)?(?: \S+){0,3}[ _-]?back|revert|rollout undo",
     "deploy": r"deploy|releas|roll(?:ed|ing)? ?out",
-    "restart": r"restart|reboot|bounced|\bstart(?:ing|ed)\b.*\b(?:version|v\d|server|service|pid)|booting|listening on",
+    "restart": r"restart|reboot|bounced|\bstart(?:ing|ed)\b.*\b(?:version|v\d|server|service|pid)|booting|listening on"
+    r"|\bstarted \w*app\w* in \d|\bkicked\b",
     "failover": r"fail(?:ed|ing)?[ _-]?over|switch(?:ed|ing)|promot",
     "clean-up": r"\bfree[d ]|clean|clear|delet|remov|prun|purg|truncat|vacuum",
     "capacity": r"scal(?:ed|ing)|resiz|expand|extend|\bgrew\b",

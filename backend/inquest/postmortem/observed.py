@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from inquest.sources.times import format_time
 
 _SIGNALS_TOLD = 3
 _ROUTES_TOLD = 3
+_ERROR_FIELDS = ("err", "error", "exception", "reason")
 
 
 @dataclass
@@ -43,6 +45,9 @@ class Observed:
 
     def clock(self, seconds: float) -> str:
         return clock(seconds, self.course.start)
+
+    def error(self) -> str:
+        return self.dossier.record(self.first_record, "The error.")
 
     def first_of(self, spell: Spell) -> str:
         claim = "The first failure." if spell == self.course.spells[0] else "The first failure of the relapse."
@@ -86,7 +91,7 @@ class Observed:
         record = self.history.index.record(int(rows[0]))
         before = int(np.searchsorted(signal.times, self.course.start))
         baseline = f"against {before:,} in the logs before it" if before else "and never in the logs before it"
-        what = f"{record.service or 'The service'} logged {quoted(headline_of(record))}"
+        what = f"{logger_of(record)} recorded {quoted(headline_of(record))}"
         text = f"{signal.text if signal.kind == 'slow' else what} {counted(len(rows), 'time')} during the incident"
         return Statement(
             text=f"{text}, {baseline}." if self.course.is_start_seen else f"{text}.", evidence=[self.tally(signal)]
@@ -116,4 +121,17 @@ class Observed:
 def headline_of(record: LogRecord) -> str:
     stack = record.stack
     text = f"{stack.error_type}: {stack.message}" if stack and stack.message else record.message
-    return text.strip().partition("\n")[0]
+    headline = text.strip().partition("\n")[0]
+    error = "" if stack else _error_field(record).strip().partition("\n")[0]
+    return headline if error in headline else f"{headline}: {error}"
+
+
+def logger_of(record: LogRecord) -> str:
+    return record.service or Path(record.source).name
+
+
+def _error_field(record: LogRecord) -> str:
+    """A structured log keeps what went wrong beside a message such as "request failed"."""
+    errors = (record.fields.get(name) for name in _ERROR_FIELDS)
+    told = (error.get("message") if isinstance(error, dict) else error for error in errors)
+    return next((text for text in told if isinstance(text, str)), "")

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from inquest.analysis.spells import Spell
 from inquest.domain.postmortem import Answer, CheckName, CheckResult, Unknown
 from inquest.postmortem.story import Story
-from inquest.postmortem.wording import between
+from inquest.postmortem.wording import in_all
 
 _PREVENTION = {
     "disk": "Alert on the disk's free space well before it runs out, and bound whatever filled it.",
@@ -74,7 +75,7 @@ def _about_recovery(story: Story, checks: dict[CheckName, CheckResult]) -> Itera
         yield unknown, "Collect logs in which this failure shows."
     elif not observed.course.is_end_seen:
         yield Unknown(what="Whether it has ended", needs="later logs"), "Confirm the recovery with later logs."
-    elif not checks["fix_worked"].passed:
+    elif not checks["fix_worked"].passed or story.may_be_coincidence:
         unknown = Unknown(
             what="What ended the failures",
             needs=f"a record of what changed at about {observed.clock(observed.course.end)}",
@@ -112,7 +113,7 @@ def _prevention(story: Story) -> Iterator[str]:
         yield from [_PREVENTION[kind] for kind in kinds if kind in _PREVENTION][:1]
     if observed:
         start, noticed = observed.course.start, story.times.noticed
-        until = noticed.timestamp() if noticed else observed.course.spells[0].end
-        if until - start > _SLOW_RESPONSE_SECONDS:
+        periods = [Spell(start, noticed.timestamp())] if noticed else observed.course.spells
+        if sum(period.end - period.start for period in periods) > _SLOW_RESPONSE_SECONDS:
             state = "by the account they went unnoticed" if noticed else "they went on"
-            yield f"Make sure that such failures page someone within minutes; {state} for {between(start, until)}."
+            yield f"Make sure that such failures page someone within minutes; {state} for {in_all(periods)}."

@@ -41,7 +41,7 @@ def question(claim: Claim, observed: Observed) -> Testimony:
 def _silent(reason: str, observed: Observed) -> Testimony:
     """An absence has no quote, so this one shows what the logs hold in its place."""
     instead = f"What sets in is {quoted(headline_of(observed.first_record))}."
-    evidence = [observed.dossier.record(observed.first_record, "The error."), observed.tally(observed.course.main)]
+    evidence = [observed.error(), observed.tally(observed.course.main)]
     return Testimony("silent", f"{reason} {instead}", evidence)
 
 

@@ -10,7 +10,7 @@ from inquest.domain.evidence import Receipt
 from inquest.domain.incident import Gap
 from inquest.domain.postmortem import CHECK_TITLES, Draft, Statement
 from inquest.domain.report import Report
-from inquest.postmortem.wording import shortened
+from inquest.postmortem.wording import main_clause, shortened
 from inquest.reports import markup
 from inquest.sources.text import read_text
 
@@ -59,7 +59,7 @@ def render_trace(report: Report, draft: Draft) -> str:
     ]
     if report.hypotheses:
         lines += ["", "| Hypothesis | Verdict |", "|---|---|"]
-        lines += [f"| {markup.plain(shortened(h.claim, 200))} | {h.verdict} |" for h in report.hypotheses]
+        lines += [f"| {markup.plain(shortened(main_clause(h.claim), 200))} | {h.verdict} |" for h in report.hypotheses]
     if draft.receipts:
         lines += ["", "Then the account was held against the logs:", "", *_receipts(draft.receipts)]
     return "\n".join(lines)

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 
 from inquest.domain.postmortem import CheckName, CheckResult, Moment, Statement
-from inquest.postmortem.landmarks import Landmark
-from inquest.postmortem.observed import Observed, headline_of
+from inquest.postmortem.landmarks import Landmark, acts_in
+from inquest.postmortem.observed import Observed, headline_of, logger_of
 from inquest.postmortem.story import Story
 from inquest.postmortem.wording import at, in_all, quoted, shortened
 
@@ -46,15 +46,20 @@ class Sections:
             if story.observed
             else self._reported("The trouble", story.account.symptom or story.account.text)
         ]
-        cause = [story.finding.gist] if story.finding and story.finding.is_conclusive else []
+        cause = story.finding.summary if story.finding and story.finding.is_conclusive else []
         if story.observed:
             told += (story.observed.failed_requests() if cause else story.observed.impact())[:1]
+        if not self.checks["times_match"].passed:
+            told += self._reason("times_match")
         told += cause
         if story.claim and not story.agrees:
             told += self._doubted_cause()
         if story.account.fix:
             check = self.checks["fix_worked"]
-            worked = [Statement(text="The failures ended with it, and stayed away.", evidence=check.evidence)]
+            text = "The failures ended with it, and stayed away."
+            if story.may_be_coincidence:
+                text = "The failures ended at that time; since the cause seems to be another, that may be chance."
+            worked = [Statement(text=text, evidence=check.evidence)]
             told += [
                 self._reported("The fix", story.account.fix),
                 *(worked if check.passed else self._reason(check.name)),
@@ -72,6 +77,7 @@ class Sections:
         reported = (
             (times.start, "The trouble is said to begin", not self.checks["times_match"].passed),
             (times.noticed, quoted(story.account.noticed), True),
+            *((time, quoted(text), True) for text, time in times.asides.items()),
             (times.fix, f"The fix: {quoted(story.account.fix)}", True),
             (times.recovery, "The trouble is said to end", not self.checks["times_match"].passed),
         )
@@ -160,15 +166,13 @@ class Sections:
     def _measured_moments(self, observed: Observed) -> list[Moment]:
         course, moments = observed.course, []
         for spell in course.spells:
-            first = observed.history.index.record(course.edges(spell)[0])
-            begin = "The failures begin" if spell == course.spells[0] else "The failures come back"
+            begin, cited = "The failures come back.", [observed.first_of(spell)]
+            if spell == course.spells[0]:
+                begin = f"The failures begin: {quoted(headline_of(observed.first_record))}."
+                cited.append(observed.error())
             end = "The last failure." if spell == course.spells[-1] else "The failures pause."
             moments += [
-                Moment(
-                    time=at(spell.start),
-                    text=f"{begin}: {quoted(headline_of(first))}.",
-                    evidence=[observed.first_of(spell)],
-                ),
+                Moment(time=at(spell.start), text=begin, evidence=list(dict.fromkeys(cited))),
                 Moment(time=at(spell.end), text=end, evidence=[observed.last_of(spell)]),
             ]
         return moments + [
@@ -191,6 +195,9 @@ class Sections:
 
 
 def _in_words(mark: Landmark) -> str:
-    if mark.release and mark.release not in mark.record.message:
-        return f"Release {mark.release} first appears in the logs."
-    return f"{mark.record.service or 'The service'} logs {quoted(headline_of(mark.record))}."
+    logged = f"{logger_of(mark.record)} records {quoted(headline_of(mark.record))}"
+    if not mark.release or mark.release in mark.record.message:
+        return f"{logged}."
+    if acts_in(mark.record.message):
+        return f"{logged}, with release {mark.release}."
+    return f"Release {mark.release} first appears in the logs."

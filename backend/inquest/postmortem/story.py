@@ -77,6 +77,13 @@ class Story:
         is_deeper = blames_a_change and finding.kind in ("other", "resource") and not finding.releases
         return not is_deeper or bool(self.testimony and self.testimony.bearing == "contradicts")
 
+    @property
+    def may_be_coincidence(self) -> bool:
+        """Whether the fix was aimed at a cause that the finding shuts out, and took back no change that it blames."""
+        is_withdrawal = self.finding and self.finding.kind == "change" and self.logged_fix
+        is_supported = self.testimony and self.testimony.bearing == "supports"
+        return bool(self.account.cause and self.has_rival and not (is_withdrawal or is_supported))
+
     @cached_property
     def logged_fix(self) -> Landmark | None:
         """The record of the reported action, nearest to when it is said to have been taken."""

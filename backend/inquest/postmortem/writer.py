@@ -23,7 +23,7 @@ from inquest.postmortem.observed import Observed
 from inquest.postmortem.open_points import open_points
 from inquest.postmortem.sections import Sections
 from inquest.postmortem.story import Story
-from inquest.postmortem.wording import at, between
+from inquest.postmortem.wording import at, in_all
 from inquest.settings.config import Config
 from inquest.settings.project import Project
 from inquest.tools.logs import has_logs, log_index
@@ -115,9 +115,7 @@ class Writer:
             service=sections.service,
             started=at(course.start) if course and course.is_start_seen else None,
             recovered=at(course.end) if course and course.is_end_seen else None,
-            duration=between(course.start, course.end)
-            if course and course.is_start_seen and course.is_end_seen
-            else None,
+            duration=in_all(course.spells) if course and course.is_start_seen and course.is_end_seen else None,
             summary=sections.summary(),
             impact=sections.impact(),
             timeline=sections.timeline(),

@@ -85,6 +85,17 @@ def test_a_new_exception_is_no_rival_to_a_release_that_the_logs_do_not_record(tm
     assert [(check.name, check.made) for check in written.checks if not check.passed] == [("same_cause", False)]
 
 
+def test_the_summary_shows_a_wrong_time_and_credits_no_fix_of_a_wrong_cause(tmp_path):
+    trouble = 'level=error service=uploads msg="write failed" err="No space left on device"'
+    account = "uploads failed from 13:20 because the certificate expired; we renewed it at 14:20"
+    written = write(account, logs=[recovered_log(tmp_path / "uploads.log", trouble)])
+    assert "The reported start is 13:20 UTC; the first failure is at 14:00 UTC" in section(written, "Summary")
+    assert "may be chance" in section(written, "Summary")
+    assert "What ended the failures" in section(written, "What we don't know")
+    assert "write failed: No space left on device" in section(written, "Timeline")
+    assert "times since" not in written.checks[0].reason + section(written, "Trace")
+
+
 def test_a_failing_model_and_a_broken_template_are_listed(tmp_path):
     (tmp_path / "team.md.j2").write_text("{{ no_such_field }}")
     with ModelServer(refusal(400, "no")) as model:
