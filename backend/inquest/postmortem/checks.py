@@ -8,6 +8,7 @@ from inquest.postmortem.story import Story
 from inquest.postmortem.wording import between, counted
 
 _ROUNDING_SECONDS = 180
+_HOUR, _WIDEST_ZONE_HOURS = 3600, 14
 _NO_FAILURES = "No failures that begin or end were found in the logs."
 _NO_CLAIM = "The account names no cause."
 
@@ -158,7 +159,19 @@ def _times_match(story: Story) -> _Verdict:
         matches &= abs(spell.end - said) <= tolerance
         reason += f" The reported end is {observed.clock(said)}; the failures stop at {observed.clock(spell.end)}."
         evidence.append(observed.last_of(spell))
-    return _Verdict(matches, reason, (*evidence,))
+    return _Verdict(matches, reason + _zone_advice(story, observed), (*evidence,))
+
+
+def _zone_advice(story: Story, observed: Observed) -> str:
+    """Both ends off by the same whole hours are seldom two slips of memory."""
+    start, end = story.times.start, story.times.recovery or story.times.fix
+    if start is None or end is None:
+        return ""
+    errors = (start.timestamp() - observed.course.start, end.timestamp() - observed.course.end)
+    hours = round(errors[0] / _HOUR)
+    if not 0 < abs(hours) <= _WIDEST_ZONE_HOURS or any(abs(e - hours * _HOUR) > story.tolerance for e in errors):
+        return ""
+    return f" Both ends are off by {counted(abs(hours), 'hour')}; the account and the logs may be in different zones."
 
 
 def _no_contradiction(story: Story, verdicts: dict[CheckName, _Verdict]) -> _Verdict:

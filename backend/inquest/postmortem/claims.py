@@ -50,7 +50,7 @@ CONCEPTS = {
         r"\b40[13]\b|unauthori[sz]ed|forbidden|authenticat|denied|credential|invalid.{0,12}(?:key|token|sign)|expired",
     ),
     "throttling": Concept(r"rate.?limit|throttl|\b429", r"\b429\b|rate.?limit|throttl|too many requests|quota"),
-    "dns": Concept(r"\bdns\b|name resolution|resolver", r"\bdns\b|name resolution|not known|no such host|ENOTFOUND"),
+    "dns": Concept(r"dns\b|name resolution|resolver", r"\bdns\b|name resolution|not known|no such host|ENOTFOUND"),
     "traffic": Concept(
         r"traffic (?:spik|surg|burst|peak|doubl|tripl)|\bd?dos\b|flood|\bbots?\b|scrap(?:er|ing)|crawler|brute.?forc"
         r"|(?:spike|surge|burst|much|many|heavy|high|peak)\b.{0,20}\b(?:traffic|load|requests)"

@@ -75,6 +75,8 @@ def test_times_are_read_as_people_write_them(text, start_fix_and_end):
         ("kafka went away at 14:05 and orders stalled, broker restarted 14:50", "kafka went away", "restarted"),
         ("login outage from 14:05 (redis unreachable), kicked it at 14:50", "redis unreachable", "kicked it"),
         ("search slow from 2pm b/c the index got dropped, rebuilt it 2:50", "the index got dropped", "rebuilt"),
+        ("quotes erroring 14:05, the sidecar was wedged, bounced it 14:50", "the sidecar was wedged", "bounced"),
+        ("orders failed, a lock was stuck. killed the query and orders went through again", "lock", "killed"),
         ("RCA - disk full. Impact - uploads 500s. Fix - grew the volume", "disk full", "grew the volume"),
     ],
 )  # fmt: skip

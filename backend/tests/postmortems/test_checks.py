@@ -96,6 +96,11 @@ def test_the_summary_shows_a_wrong_time_and_credits_no_fix_of_a_wrong_cause(tmp_
     assert "times since" not in written.checks[0].reason + section(written, "Trace")
 
 
+def test_an_account_in_another_zone_is_told_so(tmp_path):
+    written = write(ACCOUNT.replace("14:", "16:"), logs=[recovered_log(tmp_path / "uploads.log")])
+    assert "off by 2 hours; the account and the logs may be in different zones" in section(written, "Summary")
+
+
 def test_a_failing_model_and_a_broken_template_are_listed(tmp_path):
     (tmp_path / "team.md.j2").write_text("{{ no_such_field }}")
     with ModelServer(refusal(400, "no")) as model:

@@ -69,7 +69,7 @@ _FIXED = _any(
     r"(?:delet|remov|purg|prun|truncat|rotat|resiz|increas|rais|doubl|scal|disabl|restor|replac|mitigat)(?:ed|ing)",
     r"(?:block|bann|renew|switch|patch|flush|drain|expand|extend|bump|pinn|fix|hotfix|redeploy|rerout)(?:ed|ing)",
     r"(?:put|brought|went|switched|set|changed)(?: \S+){0,3} back|re(?:built|created|-?enabled|-?added|issued)",
-    r"killed it|kicked|grew|undid|undone|promoted|back (?:on|to) v?\d+\.\d+",
+    r"(?:killed|cancell?ed) (?:it|the)|kicked|grew|undid|undone|promoted|back (?:on|to) v?\d+\.\d+",
     r"hot-?fix|(?:a|the) (?:fix|patch|workaround)|turn(?:ed|ing)(?: \S+){0,3} off|backed out|downgrad\w+",
 )
 _SURELY_FIXED = _any(r"(?:fixed|resolved|mitigated|solved|cured) (?:it|by|with|via|this|that|them)|the fix")
@@ -83,6 +83,7 @@ _RECOVERED = _any(
     r"all clear|(?:errors?|failures?|rate|latency|[45]\w\ws?) (?:disappeared|dropped|fell|vanished)|returned to normal",
     r"no (?:more|further) \w+|(?:worked|working) again|service (?:was )?restored",
 )
+_WORKS_AGAIN = _any(r"(?:through|flow\w+|passing|succeed\w+|load\w+|serving|could(?! not)(?: \w+){1,3}) again")
 _NOTICED = _any(r"paged|alert(?:ed| fired)|noticed|detected|(?:was|were) told|got (?:a|the) (?:page|alert)")
 _SHIPPED = _any(r"deploy\w*|releas\w+|ship\w+|roll(?:ed|ing)? ?out|push\w+|merg\w+|upgrad\w+|went (?:out|live)")
 _WE_ACTED = re.compile(r"(?i)^(?:(?:until|at \S+(?: [A-Z]{3,4})?) )?(?:we|i|ops|on-?call|the team|sre) \w+")
@@ -182,7 +183,7 @@ def _marked_role(text: str, previous: Role | None) -> Role | None:
 def _plain_role(text: str, previous: Role | None, seen: set[Role]) -> Role:
     """Of a clause that no connecting word explains."""
     is_opening = "symptom" not in seen
-    is_recovery = _RECOVERED.search(text)
+    is_recovery = _RECOVERED.search(text) or (previous == "fix" and _WORKS_AGAIN.search(text))
     is_remedy = _FIXED.search(text) and not (is_recovery and re.search(r"(?i)\bback to normal|\bcleared", text))
     if is_remedy and not _is_mishap(text, is_opening) and not FOUND_OUT.search(text):
         return "fix"

@@ -30,6 +30,7 @@ _NO_NAMES = re.compile(
 _DANGLING = re.compile(r"(?i)^(?:(?:it|this|that) (?:was|is)|right)$| (?:that|which|right|shortly|just|soon)$")
 _UNDOES = re.compile(r"(?i)\bback\b|revert|restart|reboot|\bfix")
 _PEOPLE = re.compile(r"(?i)\b(?:customers?|users?|people|nobody|no[ -]one|we)\b")
+_STATE = re.compile(r"(?i)^[\w .-]+ (?:was|were|got) (?!affected|impacted|empty|blank)[a-z ]+$")
 _DIAL, _LEAD_UP = 12 * 60, 3 * 60
 
 
@@ -145,5 +146,6 @@ def _signs_of_a_cause(text: str, is_implied: bool) -> tuple[bool, ...]:
     claim = Claim(text)
     is_specific = bool(claim.mechanisms or claim.releases)
     names_a_system = bool(claim.components) and not _PEOPLE.search(text)
-    is_possible = names_a_system or bool(claim.concepts - {"dependency"} if is_implied else claim.concepts)
+    is_diagnosis = claim.concepts or (_STATE.search(text) and not (_PEOPLE.search(text) or SYMPTOM_WORDS.search(text)))
+    is_possible = names_a_system or bool(claim.concepts - {"dependency"} if is_implied else is_diagnosis)
     return is_specific, names_a_system, is_possible and not SYMPTOM_WORDS.search(text), is_possible
