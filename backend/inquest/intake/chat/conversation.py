@@ -14,11 +14,11 @@ from inquest.service.projects import choose_project
 from inquest.store.tables.chat import ChatThreadRow
 
 _POSTMORTEM = r"(?:post[ -]?mortem|incident report|write-?up)\b(?: please\b| pls\b)?"
-_ASKING = r"(?:(?:hey|hi|please|pls|can|could|you|we|i|me|us|need|write|draft|create|make|do|up|an?|the),? )*"
+_ASKING = r"(?:(?:hey|hi|please|pls|can|could|you|we|i|me|us|need|write|draft|create|make|do|up|an?|the),? ){0,8}"
 _ASKS_FOR_POSTMORTEM = re.compile(
     rf"(?i)^\W*{_ASKING}{_POSTMORTEM}(?: for\b| on\b| of\b)?[\s:,-]*"
     rf"|^\W*(?:[\w']+,? ){{1,7}}?(?:an? {_POSTMORTEM} (?:for|on|of)\b|{_POSTMORTEM}:)\s*"
-    rf"|[,.;\n-]\s*{_ASKING}{_POSTMORTEM}(?: (?:for|on) (?:it|this|that))?(?:,? please)?\W*$"
+    rf"|[,.;\n-] ?{_ASKING}{_POSTMORTEM}(?: (?:for|on) (?:it|this|that))?(?:,? please)?\W*$"
 )
 _FEWEST_WORDS_OF_AN_ACCOUNT = 3
 _SMALL_TALK = re.compile(

@@ -13,6 +13,7 @@ _LENGTH = re.compile(
     rf"(?i)\b(?P<count>\d{{1,4}}(?:\.\d)?|half an|{'|'.join(_COUNTS)}) ?(?P<unit>min(?:ute)?s?|h(?:ou)?rs?|h)\b(?! ago)"
 )
 _OVERNIGHT = timedelta(hours=6)
+_MOST_ASIDES = 8
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,8 @@ def reported_times(account: Account, reference: datetime, zone: Zone) -> Reporte
     if start and start == noticed and " been " in account.symptom and (length := _length(lasted)):
         start, lasted = start - length, ""  # As in "paged at 03:40; it had been failing for half an hour".
     recovery = recovery or later(account.symptom, _range_end(account), None) or later(lasted, [], start)
-    asides = {text: time for text in account.asides if (time := later(text, _clocks(text, account), None))}
+    dated = [text for text in account.asides if CLOCK.search(spelt_plainly(text))][:_MOST_ASIDES]
+    asides = {text: time for text in dated if (time := later(text, _clocks(text, account), None))}
     return ReportedTimes(start, fix, recovery, noticed, asides)
 
 
