@@ -8,6 +8,7 @@ from pathlib import PurePath
 from textwrap import shorten
 
 from inquest.agent.case import CaseFile
+from inquest.analysis.logs.hosts import error_text
 from inquest.analysis.words import stems
 from inquest.domain.evidence import CauseKind, Check, Hypothesis, Lead, Quote, ToolCall
 from inquest.domain.incident import Severity
@@ -19,6 +20,8 @@ _TROUBLE = re.compile(
     r"|too many|still waiting for|table full)\b"
 )
 _NGINX_CONTEXT = re.compile(r"^\*\d+ |, client: \S+, server: .*")
+_REQUEST_LINE = re.compile(r'"[A-Z]+ \S+ HTTP/[\d.]+"|\bCompleted \d{3} ')
+_LEAST_FORERUNNERS = 10
 _VAGUE = stems(
     "error errors fail failing failure exception problem issue broken wrong request service customers users 500"
 )
@@ -28,7 +31,7 @@ _OVERWHELMING_SHARE = 0.2
 _APART = timedelta(minutes=10)
 _NO_SERVICE = frozenset(
     "access all app application auth combined console debug err error errors export journal kern log logs messages "
-    "out output server service stderr stdout syslog system".split()
+    "out output prod production server service staging stderr stdout syslog system".split()
 )
 
 
@@ -53,7 +56,10 @@ class Symptom:
 
     @property
     def service(self) -> str | None:
-        """Lines that name no service are often in a file that does."""
+        """Lines that name no service are often in a file that does. A unit says more than `java` does."""
+        unit = str(self.pattern.example.fields.get("_SYSTEMD_UNIT"))
+        if unit.endswith(".service"):
+            return unit.removesuffix(".service")
         name = re.sub(r"[-_]?\d[\d_-]*$", "", PurePath(self.pattern.example.source).name.partition(".")[0])
         return self.pattern.service or (name if re.fullmatch(r"[\w-]+", name) and name not in _NO_SERVICE else None)
 
@@ -63,24 +69,29 @@ class Symptom:
 
     @property
     def text(self) -> str:
-        """The message and its errors, without the frames."""
-        example = self.pattern.example
-        errors = [f"{s.error_type}: {s.message}" for s in (self.stack, *self.stack.causes)] if self.stack else []
-        details = [str(value) for key, value in example.fields.items() if re.search("err|exc|reason|cause", key)]
-        return "\n".join([example.message.partition("\n")[0], *errors, *(d for d in details if "\n" not in d)])[:2000]
+        return error_text(self.pattern.example)
+
+    @property
+    def is_access_line(self) -> bool:
+        """It tells how a request ended, and not why."""
+        return not self.stack and " [HTTP " in f" {self.pattern.template}" and bool(_REQUEST_LINE.search(self.text))
 
     @property
     def count(self) -> int:
         return self.pattern.after or self.pattern.before
 
     @property
+    def total(self) -> int:
+        return _total(self.pattern)
+
+    @property
     def extent(self) -> str:
-        pattern = self.pattern
-        count = pattern.before + pattern.after if pattern.novelty == "new" else self.count
+        pattern, count = self.pattern, self.total
         times = "once" if count == 1 else f"{count:,} times"
         if pattern.novelty == "surging":
             return f"{times}, against {pattern.before:,} in the baseline"
-        return f"{times} since {pattern.first_seen:%H:%M:%S} UTC" if pattern.first_seen else times
+        when = "at" if count == 1 else "since"
+        return f"{times} {when} {pattern.first_seen:%H:%M:%S} UTC" if pattern.first_seen else times
 
     @property
     def severity(self) -> Severity:
@@ -147,7 +158,7 @@ class Symptom:
 def headline_of(pattern: LogPattern) -> str:
     stack = pattern.example.stack
     text = f"{stack.error_type}: {stack.message}" if stack else pattern.example.message
-    return text.strip().partition("\n")[0].rstrip(": ")[:200]
+    return _NGINX_CONTEXT.sub("", text.strip().partition("\n")[0]).rstrip(": ")[:200]
 
 
 def symptoms_of(case: CaseFile) -> list[Symptom]:
@@ -160,6 +171,24 @@ def changes_of(case: CaseFile) -> list[Symptom]:
     return [symptom for symptom in _all(case) if symptom.pattern.novelty in ("new", "surging")]
 
 
+def forerunners_of(case: CaseFile, moment: datetime) -> list[Symptom]:
+    """Failures too old to be new, which yet began within the logs and kept on until that moment."""
+    starts = {source.source: source.start for source in case.survey.coverage}
+    found = []
+    for symptom in _all(case, ("chronic", "vanished")):
+        pattern, count = symptom.pattern, symptom.total
+        start, first, last = starts.get(pattern.example.source), pattern.first_seen, pattern.last_seen
+        if start and first and last and count >= _LEAST_FORERUNNERS and _is_trouble(pattern):
+            usual_pause = (last - first) / count
+            if first - start > _LEAST_FORERUNNERS * usual_pause and first <= moment <= last + _APART:
+                found.append(symptom)
+    return found
+
+
+def is_described(case: CaseFile, pattern: LogPattern) -> bool:
+    return bool((stems(case.incident.description) - _VAGUE) & _words(pattern))
+
+
 def symptom_behind(case: CaseFile, hypothesis: Hypothesis) -> Symptom | None:
     return next((symptom for symptom in _all(case) if symptom.pattern.id == hypothesis.pattern), None)
 
@@ -169,7 +198,7 @@ def background_of(case: CaseFile) -> list[LogPattern]:
     return [pattern for pattern in patterns if pattern.novelty == "chronic" and not _counts(case, pattern)]
 
 
-def _all(case: CaseFile) -> list[Symptom]:
+def _all(case: CaseFile, novelties: tuple[str, ...] = ("new", "surging", "chronic")) -> list[Symptom]:
     logs = case.survey.logs
     if logs is None:
         return []
@@ -185,7 +214,7 @@ def _all(case: CaseFile) -> list[Symptom]:
             is_late=bool(began and (_beginning(pattern) or began) > began + _APART),
         )
         for pattern in logs.patterns
-        if pattern.novelty != "vanished"
+        if pattern.novelty in novelties and re.search(r"[^\W\d]", pattern.template)
     ]
     return sorted(symptoms, key=lambda symptom: -symptom.relevance)
 
@@ -197,6 +226,11 @@ def _beginning_of_trouble(patterns: list[LogPattern], described: set[str]) -> da
     lasting = {name for name, end in ends.items() if end >= max(ends.values()) - _APART}
     meant = max(risen, key=lambda p: (min(2, len(described & _words(p))), p.id in lasting, p.after), default=None)
     return _beginning(meant) if meant else None
+
+
+def _total(pattern: LogPattern) -> int:
+    """A new pattern may have begun before the onset; only a surging one has records that are baseline."""
+    return pattern.after if pattern.novelty == "surging" else pattern.before + pattern.after
 
 
 def _beginning(pattern: LogPattern) -> datetime | None:
@@ -227,7 +261,7 @@ def _counts(case: CaseFile, pattern: LogPattern) -> bool:
     """An error that occurs all day explains nothing, unless it is the one described or there is no baseline."""
     is_grave = pattern.level in ("error", "critical") or pattern.example.stack is not None
     if pattern.novelty != "chronic":
-        return is_grave or pattern.level is None or pattern.after >= _WARNINGS_THAT_COUNT
+        return is_grave or pattern.level is None or _total(pattern) >= _WARNINGS_THAT_COUNT
     since, coverage = case.window.since, [c for c in case.survey.coverage if c.kind == "logs"]
     if since and coverage and all(c.start is None or c.start >= since for c in coverage):
         return True
@@ -236,11 +270,9 @@ def _counts(case: CaseFile, pattern: LogPattern) -> bool:
     stack = pattern.example.stack
     is_named = stack is not None and stack.error_type.rpartition(".")[2].lower() in case.incident.description.lower()
     words = stems(f"{stack.error_type} {stack.message}" if stack else pattern.template) - _VAGUE
-    is_described = len(described & words) >= max(2, min(3, len(words) // 2))
+    is_meant = len(described & words) >= max(2, min(3, len(words) // 2))
     return (
-        is_named
-        or is_described
-        or (share >= _OVERWHELMING_SHARE and since is None and (is_grave or pattern.level is None))
+        is_named or is_meant or (share >= _OVERWHELMING_SHARE and since is None and (is_grave or pattern.level is None))
     )
 
 

@@ -170,11 +170,17 @@ class ColumnBuilder:
         return self._kinds.setdefault(kind, len(self._kinds))
 
     def _route(self, entry: Entry) -> int:
-        """A timed operation that has no path goes by its message."""
-        if entry.request is None:
+        """A timed operation that has no path goes by its message. An error that quotes a request is not one more."""
+        request = entry.request
+        if request is None or (request.status is None and request.duration_ms is None and entry.level in LEVELS[2:]):
             return 0
-        name = route_of(entry.request.path) if entry.request.path else _NUMBERED.sub("<*>", entry.message[:80])
+        name = route_of(request.path) if request.path else _work_named(entry.message, request.status)
         return self._routes[name] or self._routes[_OTHER_ROUTES]
+
+
+def _work_named(message: str, status: int | None) -> str:
+    """What follows a status only spells it out."""
+    return _NUMBERED.sub("<*>", message[:80].partition(f" {status} ")[0])
 
 
 def _template(family: Family, words: tuple[str, ...]) -> Template:

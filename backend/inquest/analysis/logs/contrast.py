@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 
 from inquest.analysis.logs.columns import Rows
+from inquest.analysis.logs.hosts import SOURCE_PLACE
 from inquest.analysis.logs.index import LogIndex
 from inquest.analysis.logs.values import evenly
 from inquest.analysis.telemetry.findings import surprise
@@ -11,7 +12,8 @@ from inquest.domain.logs import Concentration, Role
 from inquest.domain.masking import mask
 
 _ROLES: dict[Role, str] = {
-    "upstream": r"upstream(_?(addr|host|name|cluster))?|backend|peer|target|dependency|(remote|db)_?host|replica|shard",
+    "upstream": r"upstream(_?(addr|host|name|cluster))?|backend|peer|target|dependency|(remote|db)_?host|replica|shard"
+    r"|serviceaddr",
     "host": r"host|node(_?name)?|zone|az|region|dc|datacenter",
     "sender": r"(tenant|customer|merchant|account|org|user|client|app)(_?(id|name))?|sender|producer|publisher|caller"
     r"|(http_)?user_?agent",
@@ -50,6 +52,8 @@ def _values(index: LogIndex, rows: Rows) -> dict[tuple[Role, str], Counter[str]]
     counts: defaultdict[tuple[Role, str], Counter[str]] = defaultdict(Counter)
     for row in evenly(rows, _SAMPLE):
         for field, value in index.record(row).fields.items():
-            if isinstance(value, str | int) and value not in ("", "-") and (role := role_of(field)):
+            # Go's loggers give the line that logged as the `caller`.
+            is_name = isinstance(value, str | int) and value not in ("", "-") and not SOURCE_PLACE.search(str(value))
+            if is_name and (role := role_of(field)):
                 counts[role, field][str(value)[:120]] += 1
     return counts

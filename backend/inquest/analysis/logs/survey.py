@@ -135,7 +135,8 @@ def _novelty(group: Group, onset: float | None, whole: Span, growth: float) -> N
         return "vanished" if was_steady and is_missed and before >= 5 else "chronic"
     # People notice trouble late, and causes come before symptoms: what began shortly before the onset is new too.
     quiet = group.times[0] - group.span.start
-    if quiet > time_before / 2 and rise(0, len(group.times), quiet, group.span.end - group.times[0]) >= _NOTABLE:
+    needed = _NOTABLE if onset - group.times[0] <= 2 * _PROMPT_SECONDS else SIGNIFICANT
+    if quiet > time_before / 2 and rise(0, len(group.times), quiet, group.span.end - group.times[0]) >= needed:
         return "new"
     if growth >= 1.5 and group.template.gravity and rise(before, after, time_before, time_after * growth) < _NOTABLE:
         return "chronic"

@@ -143,6 +143,12 @@ class Traffic:
                     shift.concentration = self._concentration(route, slow & (durations >= now / 2), split)
                     yield shift
                     break
+        # Timed work that is no request comes in batches, whose start and end mean nothing.
+        if statuses.any() or "/" in (route.route or "").partition(" ")[0]:
+            yield from self._volume_shifts(route, onset, split)
+
+    def _volume_shifts(self, route: _Requests, onset: float, split: int) -> Iterator[TrafficShift]:
+        later = len(route.times) - split
         was, now = self._rates(route.times, onset)
         time_before, time_after = onset - self._span.start, max(self._span.end - onset, 0)
         if now >= 3 * was and later >= _LEAST_FLOOD and later > 0.2 * np.count_nonzero(self._times >= onset):

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from inquest.analysis.logs.columns import Rows, Template
+from inquest.analysis.logs.hosts import CALLEE, SOURCE_PLACE, error_text, host_named_in
 from inquest.analysis.logs.index import LogIndex
 from inquest.domain.logs import LogRecord
 from inquest.domain.masking import mask_json
@@ -27,7 +28,8 @@ def common_values(index: LogIndex, template: Template, rows: Rows) -> dict[str, 
     counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for row in sample:
         for name, value in dict(_values_in(index.record(row), template)).items():
-            counts[name][value] += 1
+            if not SOURCE_PLACE.search(value):
+                counts[name][value] += 1
     telling = {
         name: {value: round(count * len(rows) / len(sample)) for value, count in values.most_common(_VALUES_SHOWN)}
         for name, values in counts.items()
@@ -45,6 +47,8 @@ def evenly(rows: Rows, count: int) -> Rows:
 
 def _values_in(record: LogRecord, template: Template) -> Iterator[tuple[str, str]]:
     text = record.stack.message if record.stack else record.message
+    if template.gravity and "status" not in record.fields and (host := host_named_in(error_text(record))):
+        yield CALLEE, host[:_MAX_VALUE]
     if address := _ADDRESS.search(text):
         yield "address", address[0]
     words = text.partition("\n")[0].split()

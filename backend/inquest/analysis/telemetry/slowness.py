@@ -100,7 +100,9 @@ def slowness_findings(tree: SpanTree, period: Period, strained: Collection[str])
 def _in_services(operations: dict[tuple[str, str | None, str], Slowdown]) -> Iterator[tuple[Finding, float]]:
     for (service, host, operation), slowdown in operations.items():
         if slowdown.extra:
-            sentence = f"its own time in {operation} rose {slowdown.figures}"
+            caller = slowdown.example.service if slowdown.example else service
+            time = "its own time in" if caller == service else f"the time for which {caller} waits for it in"
+            sentence = f"{time} {operation} rose {slowdown.figures}"
             yield Finding(service, "latency", "traces", 0.9 * slowdown.strength, sentence, host=host), slowdown.extra
 
 

@@ -24,6 +24,7 @@ class Request(NamedTuple):
     status: int | None
     duration_ms: float | None
     client: str | None
+    upstream: str | None = None
 
 
 @dataclass(slots=True)

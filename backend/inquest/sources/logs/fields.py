@@ -8,7 +8,7 @@ from typing import Any
 
 from inquest.domain.logs import Level, StackTrace
 from inquest.sources.logs.entry import Entry, Request, level_named
-from inquest.sources.logs.requests import milliseconds, request_in, route_of
+from inquest.sources.logs.requests import milliseconds, request_in, route_of, timed_work_in
 from inquest.sources.logs.sentry import sentry_stack
 from inquest.sources.logs.stacks import parse_stack
 
@@ -16,8 +16,8 @@ from inquest.sources.logs.stacks import parse_stack
 _NAMES = {
     "time": "timestamp time ts t datetime asctime timeunixnano realtimetimestamp eventtime timegenerated timeiso8601 "
     "timelocal timemillis recordtimetimestamp instantepochsecond timestamputc timeutc logtime loggedat date created "
-    "createdat starttime startutc observedtimeunixnano",
-    "level": "level levelname severitytext severity loglevel lvl recordlevelname l priority status",
+    "createdat starttime startutc observedtimeunixnano tdate",
+    "level": "level levelname severitytext severity loglevel lvl recordlevelname l priority status s",
     "service": "service servicename app application appname resourcelabelsservicename kuberneteslabelsapp "
     "kubernetescontainername resourcelabelscontainername containername container syslogidentifier systemdunit svc "
     "program component",
@@ -33,12 +33,12 @@ _NAMES = {
     "request": "request requestline",
     "route": "route httproute",
     "status": "statuscode httpstatus httpstatuscode httpresponsestatuscode responsestatus resstatuscode responsecode "
-    "responsestatuscode httprequeststatus status",
+    "responsestatuscode httprequeststatus downstreamstatus status",
     "duration": "durationms latencyms elapsedms responsetimems tookms timems requesttimems durms durations "
     "durationseconds latencys latencyseconds elapseds elapsedseconds durationus durationns eventduration requesttime "
     "responsetime httprequestlatency duration latency elapsed took",
     "client": "clientip client remoteaddr remoteip ip clientaddress clientaddr sourceip srcip httpclientip "
-    "httprequestremoteip reqremoteaddress remoteaddress xforwardedfor",
+    "httprequestremoteip reqremoteaddress remoteaddress requestremoteip clienthost xforwardedfor",
     "trace_id": "traceid ddtraceid oteltraceid trace",
     "host": "host hostname pod podname kubernetespodname k8spodname node instance",
     "release": "release gitsha gitcommit commit commitsha revision sha serviceversion appversion version "
@@ -67,6 +67,7 @@ class Layout:
     basics: tuple[str, ...]
     """The keys of the time, level, service, message and release; empty where there is none."""
     duration_unit: str
+    """Empty if the key names none."""
     has_request: bool
     has_error: bool
 
@@ -83,7 +84,7 @@ def layout_of(keys: tuple[str, ...]) -> Layout:
     return Layout(
         roles,
         tuple(roles.get(role, "") for role in ("time", "level", "service", "message", "release")),
-        next((unit for pattern, unit in _UNITS if pattern.fullmatch(names["duration"])), "ms"),
+        next((unit for pattern, unit in _UNITS if pattern.fullmatch(names["duration"])), ""),
         has_request=not roles.keys().isdisjoint(("path", "request", "status", "duration")),
         has_error="stack" in roles or "error" in roles,
     )
@@ -102,8 +103,8 @@ def parse_fields(fields: dict[str, Any]) -> Entry:
         entry.release = str(release)
     if layout.has_request:
         entry.request = _request(flat, layout, message)
-    elif "/" in message:
-        entry.request = request_in(message)
+    else:
+        entry.request = request_in(message) or timed_work_in(message)
     if layout.has_error:
         _add_error(entry, flat, layout)
     if "exception.values" in flat:
@@ -122,10 +123,10 @@ def parse_pairs(text: str) -> dict[str, str]:
 
 
 def request_of_text(message: str) -> Request | None:
-    """The request that a line of free text describes, as in an access log or in `key=value` pairs."""
+    """The request that a line of free text describes: as in an access log, in `key=value` pairs or in words."""
     written = request_in(message) if "/" in message else None
     if written or "=" not in message or not _MEASURED.search(message):
-        return written
+        return written or timed_work_in(message)
     pairs = parse_pairs(message)
     request = _request(pairs, layout_of(tuple(pairs)), "")
     return request if request and (request.path or request.duration_ms is not None) else None
@@ -185,7 +186,7 @@ def _request(flat: dict[str, Any], layout: Layout, message: str) -> Request | No
     method, path, status, duration, client, line = [flat.get(layout.keys.get(role, "")) for role in roles]
     status = str(status)
     code = int(status) if len(status) == 3 and status.isdecimal() and "100" <= status < "600" else None
-    duration = milliseconds(duration, layout.duration_unit)
+    duration = milliseconds(duration, layout.duration_unit or _implied_unit(duration, flat))
     client = (_PORT.sub("", client) if client.count(":") < 2 else client) if client and type(client) is str else None
     if type(path) is not str or not path:
         written = request_in(str(line or message))
@@ -196,6 +197,13 @@ def _request(flat: dict[str, Any], layout: Layout, message: str) -> Request | No
     if code is None and duration is None and not (path and method):
         return None
     return Request(str(method) if method else None, path, code, duration, client)
+
+
+def _implied_unit(duration: object, flat: dict[str, Any]) -> str:
+    """Go's zap, which Caddy uses too, writes times and durations in seconds; Traefik writes nanoseconds."""
+    if type(duration) is float and type(flat.get("ts")) is float and ("caller" in flat or "logger" in flat):
+        return "s"
+    return "ns" if "DownstreamStatus" in flat else "ms"
 
 
 def _add_error(entry: Entry, flat: dict[str, Any], layout: Layout) -> None:

@@ -40,7 +40,10 @@ _AFTER_LEVEL = re.compile(
     r"){0,5}[\s|:-]*+"
 )
 _SERVICE = re.compile(rf"(?:^|[\s|\[])({_NAME})(?=[\s|\]:]|$)")
-_NOT_A_SERVICE = re.compile(r"main|root|std(?:out|err)|.*(?:thread|exec|pool-).*|re?q[-_].*|.*\d{3}.*|.*\d[a-f]+\d.*")
+_NOT_A_SERVICE = re.compile(
+    r"main|root|std(?:out|err)|.*(?:thread|exec|pool-).*|re?q[-_].*|.*\d{3}.*|.*\d[a-f]+\d.*"
+    r"|.*(?:consumer|listener|schedul\w+|task|epoll|nio|parallel)-\d+"
+)
 _MAX_ITEMS_BEFORE_LEVEL = 5
 
 
@@ -101,7 +104,10 @@ def _syslog(header: re.Match[str]) -> Entry:
 def _with_header(stamp: str | None, line: str, start: int, items: int = _MAX_ITEMS_BEFORE_LEVEL) -> Entry:
     level, service, start = _header(line, start, items if stamp else 1)
     message = line[start:]
-    return Entry(stamp, level, service, message, request_of_text(message))
+    request = request_of_text(message)
+    if level is None and request and request.upstream and (request.status or 0) >= 500:
+        level = "error"
+    return Entry(stamp, level, service, message, request)
 
 
 def _header(line: str, start: int, items: int = _MAX_ITEMS_BEFORE_LEVEL) -> tuple[Level | None, str | None, int]:

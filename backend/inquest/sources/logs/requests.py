@@ -5,6 +5,7 @@ import re
 from functools import lru_cache
 
 from inquest.sources.logs.entry import Request
+from inquest.sources.logs.proxies import answer_in
 
 _METHOD = "GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS"
 _UNIT = r"ms|s|us|µs|ns|secs?|seconds?|millis(?:econds)?"
@@ -16,6 +17,13 @@ _DURATION = re.compile(
     rf"(?:time|duration|latency|elapsed|took|\brt)(?:_({_UNIT}))?[=:] ?\"?(\d+(?:\.\d+)?) ?({_UNIT})?\b"
     rf"|[ (=](\d+(?:\.\d+)?) ?({_UNIT})\b"
 )
+_TIMED = re.compile(
+    r"(?i)\b(?:(?:took|duration|elapsed|latency):?"
+    r"|(?:completed|finished|done|processed|handled|served|executed|succeeded)\b"
+    r"(?: (?P<status>[1-5]\d\d)(?-i:(?: [A-Z][A-Za-z]+)+)|.{0,120}?) in)"
+    rf" (?P<duration>\d+(?:\.\d+)? ?(?:{_UNIT}))\b"
+)
+_TIMED_BY = re.compile(rf" \d[\d.]*+ ?(?:{_UNIT})\b")
 _TRAILING_NUMBER = re.compile(r'" (\d+\.\d+|\d+$)')
 _QUANTITY = re.compile(rf"(?:(\d+)m(?=\d))?(\d+(?:[.,]\d+)?(?:[eE][+-]?\d+)?) ?({_UNIT})?")
 _THOUSANDS = re.compile(r"(?<=\d)(?:\s(?=\d{3})|,(?=[\d,]{3,}\.)|\.(?=[\d.]{3,},))")
@@ -31,11 +39,22 @@ def request_in(text: str, client: str | None = None) -> Request | None:
         return None
     method, path, status = found.groups()
     tail = text[found.end() : found.end() + 1000]
+    answer = answer_in(text)
+    if client is None and (address := _ADDRESS.search(text, 0, found.start()) or _ADDRESS.search(tail)):
+        client = None if answer and f"{address[0]}:" in (answer.upstream or "") else address[0]
+    if answer:
+        return Request(method, path, answer.status, milliseconds(answer.duration, answer.unit), client, answer.upstream)
     if status is None and (labelled := _STATUS.search(tail)):
         status = labelled[1]
-    if client is None and (address := _ADDRESS.search(text, 0, found.start()) or _ADDRESS.search(tail)):
-        client = address[0]
     return Request(method, path, int(status) if status else None, _duration_in(tail), client)
+
+
+def timed_work_in(text: str) -> Request | None:
+    """Work whose duration is told in words, such as `query took 1.2s` or Rails's `Completed 200 OK in 9ms`."""
+    found = _TIMED.search(text, 0, 300) if _TIMED_BY.search(text, 0, 300) else None
+    if not found:
+        return None
+    return Request(None, None, int(found["status"] or 0) or None, milliseconds(found["duration"], "ms"), None)
 
 
 @lru_cache(maxsize=50_000)

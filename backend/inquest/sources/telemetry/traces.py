@@ -15,6 +15,8 @@ _START = ("start", "start_time", "start_time_unix_nano", "start_time_millis", "t
 _END = ("end", "end_time", "end_time_unix_nano")
 _MEASURED = {plain(name) for name in (*_DURATION, *_START, *_END, "duration", "latency")}
 _FAILED = re.compile(r"(?i)(status_code_)?error|err|fail(ed|ure)?|true|2|5\d\d|unavailable|internal|deadline_exceeded")
+_URL_HOST = re.compile(r"\w+://(?:[^/@]*@)?([\w.-]+)")
+_CLUSTER_DOMAIN = re.compile(r"\.[\w-]+\.svc\b.*")
 _NO_PARENT = re.compile(r"(?i)0*|root|null|none|nan|n/?a|-1?")
 
 
@@ -58,7 +60,7 @@ def _otlp_spans(batch: Any) -> Iterator[Span]:
                 duration_ms=(end - start) / 1e6,
                 error=_error(bool(_FAILED.fullmatch(str(status.get("code")))), status.get("message"), attributes),
                 host=_first(attributes, "k8s.node.name", "host.name"),
-                peer=_peer(attributes),
+                peer=_peer(attributes, span.get("kind")),
             )
 
 
@@ -90,7 +92,7 @@ def _jaeger_spans(trace: Any) -> Iterator[Span]:
             duration_ms=float(span["duration"]) / 1e3,
             error=_error(failed, _first(tags, "otel.status_description", "error.message"), tags),
             host=_first(tags, "k8s.node.name", "host.name", "hostname"),
-            peer=_peer(tags),
+            peer=_peer(tags, tags.get("span.kind")),
         )
 
 
@@ -108,8 +110,14 @@ def _first(attributes: Mapping[str, Any], *keys: str) -> str | None:
     return next((str(attributes[key]) for key in keys if attributes.get(key)), None)
 
 
-def _peer(attributes: Mapping[str, Any]) -> str | None:
-    return _first(attributes, "peer.service", "db.system.name", "db.system")
+def _peer(attributes: Mapping[str, Any], kind: object) -> str | None:
+    named = _first(attributes, "peer.service", "db.system.name", "db.system")
+    # On a server's span, an address is its own.
+    if named or kind not in (3, "SPAN_KIND_CLIENT", "client"):
+        return named
+    url = _URL_HOST.match(_first(attributes, "url.full", "http.url") or "")
+    host = _first(attributes, "server.address", "net.peer.name", "peer.hostname") or (url[1] if url else None)
+    return host and _CLUSTER_DOMAIN.sub("", host)
 
 
 def _error(failed: bool, message: object, attributes: Mapping[str, Any]) -> str | None:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from inquest.agent.analyst.kinds.dependency import failure_in
+from inquest.agent.analyst.shifts import shifts_of
 from inquest.agent.analyst.symptoms import Symptom, symptoms_of
 from inquest.agent.case import CaseFile
 from inquest.analysis.words import stems
@@ -17,7 +18,8 @@ _SUSPECTS_FOLLOWED = 3
 def leads(case: CaseFile, parent: Hypothesis | None) -> Iterator[Lead]:
     symptoms = symptoms_of(case)
     if parent is None:
-        for symptom in symptoms[:_SYMPTOMS_FOLLOWED]:
+        counted = any(shift.kind == "errors" for shift in shifts_of(case))
+        for symptom in [s for s in symptoms if not (counted and s.is_access_line)][:_SYMPTOMS_FOLLOWED]:
             if not failure_in(symptom):
                 yield _error(case, symptom)
     elif parent is _first_observation(case):

@@ -45,6 +45,11 @@ _CONDITIONS = (
         "Have the quota raised, or use less.",
     ),
     (
+        r"(?:deserializ|unmarshal|decod).{0,80}\bpartition\b.{0,80}\boffset\b|poison (?:pill|message)",
+        "A consumer is given messages that it cannot read",
+        "Move them to a dead-letter queue, and find who produced them.",
+    ),
+    (
         r"address already in use|EADDRINUSE",
         "Another process holds the port",
         "Find the process that holds it, and stop it.",
@@ -57,7 +62,8 @@ def leads(case: CaseFile, parent: Hypothesis | None) -> Iterator[Lead]:
         for sign, finding, mitigation in _CONDITIONS:
             if re.search(sign, symptom.text, re.IGNORECASE):
                 # A commit can cause these too, so the kind leaves that open. Of a failed call, they are the reason.
-                claim = f"{finding}: “{symptom.saying(sign)}”, {symptom.extent}."
+                subject = symptom.dominant(r"^(?:table|bucket|queue|topic|index|database)(?:_?name)?$")
+                claim = f"{finding}{f' for {subject}' if subject else ''}: “{symptom.saying(sign)}”, {symptom.extent}."
                 if failure_in(symptom):
                     yield symptom.lead("dependency", claim, 0.61, mitigation)
                 else:

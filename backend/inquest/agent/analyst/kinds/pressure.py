@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from inquest.agent.analyst.kinds.resource import is_exhaustion
 from inquest.agent.analyst.names import address_in
-from inquest.agent.analyst.symptoms import Symptom, changes_of, symptom_behind
+from inquest.agent.analyst.symptoms import Symptom, changes_of, forerunners_of, symptom_behind
 from inquest.agent.case import CaseFile
 from inquest.domain.evidence import Hypothesis, Lead
 
@@ -50,7 +50,8 @@ def leads(case: CaseFile, parent: Hypothesis | None) -> Iterator[Lead]:
 def _weights(case: CaseFile, effect: Symptom, resource: str) -> Iterator[Lead]:
     """A cause comes before its effect, so only patterns that began no later are candidates."""
     began = effect.pattern.example.time
-    for symptom in changes_of(case):
+    earlier = forerunners_of(case, began) if began else []
+    for symptom in changes_of(case) + earlier:
         example = symptom.pattern.example
         is_earlier = began is None or example.time is None or example.time <= began + _TOGETHER
         if (
@@ -58,7 +59,8 @@ def _weights(case: CaseFile, effect: Symptom, resource: str) -> Iterator[Lead]:
             and is_earlier
             and re.search(_PRESSURES[resource], example.raw or example.message, re.I)
         ):
-            claim = f"Just before, this began: “{symptom.headline}”, {symptom.extent}."
+            when = "Earlier" if symptom in earlier else "Just before"
+            claim = f"{when}, this began: “{symptom.headline}”, {symptom.extent}."
             yield symptom.lead("resource", claim, 0.6 + 0.05 * bool(_sender_of(symptom)), pressure=resource)
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from inquest.agent.analyst.kinds.dependency import failure_in
+from inquest.agent.analyst.kinds.dependency import failure_in, is_proxied
 from inquest.agent.analyst.names import SUPERVISORS, host_in, path_in, process_in
 from inquest.agent.analyst.symptoms import Symptom, changes_of, symptoms_of
 from inquest.agent.case import CaseFile
@@ -25,7 +25,15 @@ class _Resource:
 _RESOURCES = (
     _Resource(
         "memory",
-        r"out.of.memory|\boom|OutOfMemory|MemoryError|cannot allocate memory"
+        r"OOM command not allowed",
+        "{} has reached its maxmemory",
+        "host",
+        lambda symptom: host_in(symptom) or "Redis",
+        "Raise maxmemory or let it evict keys, and look for what fills it.",
+    ),
+    _Resource(
+        "memory",
+        r"out.of.memory|\boom(?! command)|OutOfMemory|MemoryError|cannot allocate memory"
         r"|exit(?:ed)?(?: with)?(?: code| status)?[ =:]+137",
         "{} runs out of memory",
         "process",
@@ -50,12 +58,19 @@ _RESOURCES = (
     ),
     _Resource(
         "connections",
-        r"pool.*(?:exhausted|limit|timed? ?out|is full|not available)|(?:timed? ?out|exhausted).*\bpool"
-        r"|too many (?:connections|clients)|connection slots",
+        r"pool.*(?:exhausted|limit|timed? ?out|is full|not available)|(?:timed? ?out|exhausted).*\bpool",
         "The connection pool of {} is exhausted",
         "service",
         lambda symptom: symptom.service,
         "Restart it to free the connections; they will run out again.",
+    ),
+    _Resource(
+        "connections",
+        r"too many (?:connections|clients)|connection slots|max number of clients",
+        "{} has reached its limit of connections",
+        "host",
+        lambda symptom: host_in(symptom) or "The database",
+        "Close idle connections, and find the client that holds most.",
     ),
     _Resource(
         "threads",
@@ -118,9 +133,9 @@ def _waits_for_something(case: CaseFile, queue: Symptom) -> bool:
     """Whether locks, a full disk or a slow upstream began no later."""
     signs = "|".join(resource.sign for resource in _RESOURCES if resource.name in ("locks", "disk"))
     return any(
-        re.search(signs, other.text, re.IGNORECASE) or (failure_in(other) and host_in(other))
+        re.search(signs, other.text, re.IGNORECASE) or (failure_in(other) and host_in(other) and not is_proxied(other))
         for other in symptoms_of(case)
-        if other.began and queue.began and other.began <= queue.began and not other.is_over and other.count >= 3
+        if other.began and queue.began and other.began <= queue.began and not other.is_over and other.total >= 3
     )
 
 
