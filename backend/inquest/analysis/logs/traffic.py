@@ -41,6 +41,13 @@ class _Requests:
         limit = max(median * _SLOWER_BY_FACTOR, median + _SLOWER_BY_MS, high * 1.2)
         return np.asarray(self.table["duration"] > limit)
 
+    def episode(self, is_bad: NDArray[np.bool_], counted: Episode) -> Episode:
+        """In time, from one counted in requests. A stray answer of another status is not its start."""
+        bad = np.flatnonzero(is_bad[int(counted.start) : int(counted.end) + 1]) + int(counted.start)
+        statuses = self.table["status"][bad]
+        first = bad[np.argmax(np.bincount(statuses)[statuses] >= 3)]
+        return Episode(self.times[first], self.times[bad[-1]], counted.strength)
+
     def breakdown(self) -> Episode | None:
         """It used to be served and is now always refused, which even a rarely used route can show beyond chance."""
         is_served = (self.table["status"] > 0) & (self.table["status"] < 400)
@@ -71,7 +78,7 @@ class Traffic:
                 # Counted in requests and not in time, so that busy hours are not taken for bad ones.
                 found = find_episode(np.flatnonzero(is_bad).astype(float), Span(0, len(is_bad)), has_strays)
                 if found:
-                    yield Episode(route.times[int(found.start)], route.times[int(found.end)], found.strength)
+                    yield route.episode(is_bad, found)
         for client in self._by("client"):
             found = find_episode(client.times, self._span)
             if found and self._floods(client, found.start, found.end):

@@ -8,6 +8,9 @@ from itertools import repeat
 from operator import attrgetter, sub
 from typing import Any
 
+import numpy as np
+
+from inquest.sources.logs.stamps import split_stamps
 from inquest.sources.times import MONTH, ZONE_HOURS, epoch_seconds, read_time
 
 _TIME = r"\d\d?:\d\d:\d\d(?:[.,:]\d{1,9})?+"
@@ -28,14 +31,14 @@ STAMP = "|".join(
     )
 )
 
-_WITHIN_HOUR = re.compile(r"([^:]*+(?:(?<=/\d{4}):\d\d)?+|\d{6} \d\d)(:?)(\d\d)\2(\d\d)(?>[.,:](\d++)|)(?![:\d])(.*)")
 _RESPELLINGS = (
     (re.compile(r"^(\d\d)[-/.]?(\d\d) (?=\d\d?:)"), r"\1/\2 "),
     (re.compile(r"^(?:20)?(\d\d)(\d\d)(\d\d) (\d\d)(\d\d)(\d\d)$"), r"20\1-\2-\3T\4:\5:\6"),
     (re.compile(r"^(\d{4}-\d\d-\d\d)-(\d\d)\.(\d\d)\.(\d\d)"), r"\1T\2:\3:\4"),
     (re.compile(r" - |_|(?<=^20\d{6})-"), " "),
 )
-_SLASHED_DATE = re.compile(r"(\d\d?)[/-](\d\d?)[/-]\d\d")
+_SLASHED_DATE = re.compile(r"(\d\d?)[/-](\d\d?)[/-]\d{2,4}")
+_EPOCH_NUMBER = re.compile(r"[0-9]{10}(?:[0-9]{3}){0,3}(?:\.[0-9]+)?")
 _TIME_ALONE = re.compile(r"\d\d?:")
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _LAST_SECOND = 7e9
@@ -52,7 +55,7 @@ class Clock:
         self.day_first: bool | None = None
         self.ambiguous_date: str | None = None
         self._unreadable: str | None = None
-        self._known: dict[str | float, float] = {}
+        self._known: dict[bytes, float] = {}
 
     def read(self, stamps: list[object]) -> list[float]:
         """NaN stands for a stamp that is missing or cannot be read."""
@@ -60,16 +63,19 @@ class Clock:
             return self._read_iso(stamps)
         except (TypeError, ValueError):
             written: list[Any] = stamps
-        if not _STAMP_TYPES.issuperset(map(type, stamps)):
-            written = [stamp if type(stamp) in _STAMP_TYPES else "" for stamp in stamps]
+        if set(map(type, stamps)) != {str}:
+            written = [str(stamp) if type(stamp) in _STAMP_TYPES else "" for stamp in stamps]
         if len(self._known) > _MAX_REMEMBERED:
             self._known.clear()
-        unknown = set(written).difference(self._known)
-        self._settle_date_order(unknown)
-        self._known.update({stamp: self._read_one(stamp) for stamp in unknown})
-        unreadable = (str(stamp)[:40] for stamp in unknown if stamp and math.isnan(self._known[stamp]))
-        self._unreadable = self._unreadable or min(unreadable, default=None)
-        return list(map(self._known.__getitem__, written))
+        coarse, seconds = split_stamps(written)
+        unknown = {stamp: stamp.decode() for stamp in set(coarse).difference(self._known)}
+        self._settle_date_order(unknown.values())
+        self._known.update({stamp: self._read_one(text) for stamp, text in unknown.items()})
+        seconds += np.fromiter(map(self._known.__getitem__, coarse), float, len(coarse))
+        unreadable = (written[row][:40] for row in np.flatnonzero(np.isnan(seconds)) if written[row])
+        self._unreadable = self._unreadable or next(unreadable, None)
+        times: list[float] = seconds.tolist()
+        return times
 
     def assumptions(self, name: str, assumed_zone: str | None) -> list[str]:
         stated = []
@@ -98,34 +104,22 @@ class Clock:
             return list(map(timedelta.total_seconds, map(sub, moments, repeat(epoch))))
         return [moment.replace(tzinfo=moment.tzinfo or self.zone).timestamp() for moment in moments]
 
-    def _settle_date_order(self, stamps: Iterable[object]) -> None:
+    def _settle_date_order(self, stamps: Iterable[str]) -> None:
         if self.day_first is not None:
             return
         guessed_earlier = self.ambiguous_date
-        for date in filter(None, map(_SLASHED_DATE.match, map(str, stamps))):
+        for date in filter(None, map(_SLASHED_DATE.match, stamps)):
             first, second = int(date[1]), int(date[2])
             if max(first, second) > 12:
                 self.day_first, self.ambiguous_date = first > 12, guessed_earlier
                 return
             if first != second:
-                self.ambiguous_date = min(self.ambiguous_date or date.string, date.string)
+                self.ambiguous_date = min(self.ambiguous_date or date[0], date[0])
 
-    def _read_one(self, stamp: str | float) -> float:
-        if not isinstance(stamp, str):
-            return epoch_seconds(stamp) if 1e8 < stamp < _LAST_SECOND * 1e9 else math.nan
-        if len(stamp) > 80:
-            return math.nan
-        if len(stamp) in (10, 13, 16, 19) and stamp.isdecimal():
-            return self._read_one(int(stamp))
-        # Parsing is slow, so it is done once for each hour.
-        parts = _WITHIN_HOUR.fullmatch(stamp)
-        if not parts or not (parts[2] or " " in stamp):
+    def _read_one(self, stamp: str) -> float:
+        if not _EPOCH_NUMBER.fullmatch(stamp):
             return self._parse(stamp.strip())
-        start, colon, minute, second, fraction, end = parts.groups("0")
-        hour = f"{start}{colon}00{colon}00{end}"
-        if hour not in self._known:
-            self._known[hour] = self._parse(hour.strip())
-        return self._known[hour] + 60 * int(minute) + float(f"{second}.{fraction}")
+        return epoch_seconds(float(stamp)) if 1e8 < float(stamp) < _LAST_SECOND * 1e9 else math.nan
 
     def _parse(self, text: str) -> float:
         if not text.isdecimal():
