@@ -21,7 +21,7 @@ MAX_PACKING_RATIO = 250
 MAX_DOCUMENT_CHARACTERS = 256 << 20
 MAX_LINE_CHARACTERS = 4 << 20
 
-_CHUNK_BYTES = 1 << 18
+_CHUNK_BYTES = 1 << 19
 _RATIO_APPLIES_FROM = 32 << 20
 _UNPACKERS: dict[bytes, Callable[[Any], Any]] = {b"\x1f\x8b": gzip.open, b"BZh9": bz2.open, b"\xfd7zXZ": lzma.open}
 _CONTROL_BYTES = bytes([*range(1, 7), *range(14, 27), *range(28, 32)])

@@ -76,6 +76,7 @@ class LogIndex:
         self, paths: Iterable[Path], reference: datetime | None = None, progress: Progress = lambda count: None
     ) -> None:
         """A file that cannot be read becomes a gap. `reference` dates stamps that lack a year or a day."""
+        _keep_freed_memory()
         for path in sorted(expand_paths(paths), key=_lacks_year):
             known = len(self)
             try:
@@ -213,6 +214,14 @@ def open_logs(paths: Iterable[Path], zone: Zone = None) -> LogIndex:
 
 def moment(seconds: float) -> datetime | None:
     return None if math.isnan(seconds) else datetime.fromtimestamp(seconds, UTC)
+
+
+def _keep_freed_memory() -> None:
+    """glibc returns each batch's arrays to the kernel, and faulting them in again takes a fifth of the time.
+
+    Once it has seen a block this large freed, it keeps smaller ones.
+    """
+    np.empty(16 << 20, np.uint8)
 
 
 def _lacks_year(path: Path) -> bool:

@@ -67,11 +67,11 @@ class Clock:
             written = [str(stamp) if type(stamp) in _STAMP_TYPES else "" for stamp in stamps]
         if len(self._known) > _MAX_REMEMBERED:
             self._known.clear()
-        coarse, seconds = split_stamps(written)
+        coarse, run_lengths, seconds = split_stamps(written)
         unknown = {stamp: stamp.decode() for stamp in set(coarse).difference(self._known)}
         self._settle_date_order(unknown.values())
         self._known.update({stamp: self._read_one(text) for stamp, text in unknown.items()})
-        seconds += np.fromiter(map(self._known.__getitem__, coarse), float, len(coarse))
+        seconds += np.fromiter(map(self._known.__getitem__, coarse), float, len(coarse)).repeat(run_lengths)
         unreadable = (written[row][:40] for row in np.flatnonzero(np.isnan(seconds)) if written[row])
         self._unreadable = self._unreadable or next(unreadable, None)
         times: list[float] = seconds.tolist()

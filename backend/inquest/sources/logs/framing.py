@@ -4,6 +4,9 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from inquest.sources.logs.headers import parse_text
 from inquest.sources.logs.parser import parse_entry, unwrap, without_colour
 from inquest.sources.text import whole_lines
@@ -11,14 +14,8 @@ from inquest.sources.text import whole_lines
 MAX_RECORD_LINES = 5000
 
 # Only the lines around an indented one, seen directly or through a wrapper, need a closer look.
-_INDENTED = re.compile(r"\n\s")
-_SIGNS = {
-    "  ": ('  File "', "    at "),
-    "\t": ("\tat ", "\t/"),
-    "\\": ("\\tat ", "\\t/"),
-    "#": ("#011",),
-    "P": (" P ",),
-}
+_SIGNS = (b'  File "', b"    at ", b"\tat ", b"\t/", b"\\tat ", b"\\t/", b"#011", b" P ")
+_NO_BREAK_SPACE = "\N{NO-BREAK SPACE}".encode()
 _LINES_BEFORE_A_SIGN = 7
 _TRACE_START = re.compile(r"\s*(?:\+ Exception Group )?Traceback \(most recent|panic: |fatal error: ")
 _THROWN = re.compile(r"[\w.$]*(?:Error|Exception|Throwable)\w*(?: \[\w+\])?(?::|$)|(?:[a-z]\w*\.){2,}[A-Z]\w*:")
@@ -41,51 +38,55 @@ def frame_lines(chunks: Iterable[str]) -> Iterator[Batch]:
     for piece in map(without_colour, whole_lines(chunks, "the file")):
         text = f"{held}\n{piece}" if held else piece
         lines = text.split("\n")
-        starts, raws = _records(text, lines)
+        numbers, raws = _records(text, lines, first_line)
         # The last few may go on in the next piece: an error's line is known as such only by the frames after it.
-        kept = max(len(starts) - _LINES_BEFORE_A_SIGN, 0)
-        consumed = starts[kept] if starts else len(lines)
-        yield Batch([first_line + start for start in starts[:kept]], raws[:kept])
+        kept = max(len(numbers) - _LINES_BEFORE_A_SIGN, 0)
+        consumed = numbers[kept] - first_line if numbers else len(lines)
+        yield Batch(numbers[:kept], raws[:kept])
         held, first_line = "\n".join(lines[consumed:]), first_line + consumed
-    starts, raws = _records(held, held.split("\n"))
-    yield Batch([first_line + start for start in starts], raws)
+    yield _records(held, held.split("\n"), first_line)
 
 
-def _records(text: str, lines: list[str]) -> tuple[list[int], list[str]]:
-    starts: list[int] = []
+def _records(text: str, lines: list[str], first_line: int) -> Batch:
+    numbers: list[int] = []
     raws: list[str] = []
     done = 0
     for signed in _lines_with_signs(text, lines):
         if signed < done:
             continue
         start = max(done, signed - _LINES_BEFORE_A_SIGN)
-        starts += range(done, start)
+        numbers += range(first_line + done, first_line + start)
         raws += lines[done:start]
         while start <= signed:
             done = _end_of_record(lines, start) if lines[start].strip() else start + 1
             if raw := "\n".join(lines[start:done]).rstrip():
-                starts.append(start)
+                numbers.append(first_line + start)
                 raws.append(raw)
             start = done
-    return [*starts, *range(done, len(lines))], raws + lines[done:]
+    return Batch([*numbers, *range(first_line + done, first_line + len(lines))], raws + lines[done:])
 
 
 def _lines_with_signs(text: str, lines: list[str]) -> list[int]:
-    positions = [indent.start() + 1 for indent in _INDENTED.finditer(text)]
-    for sign in (sign for part, signs in _SIGNS.items() if part in text for sign in signs):
-        position = text.find(sign)
-        while position >= 0:
-            positions.append(position + 1)
-            position = text.find(sign, position + 1)
-    found = {0, len(lines) - 1}
-    line = previous = 0
-    for position in sorted(positions):
-        line += text.count("\n", previous, position)
-        previous = position
-        found.add(line)
+    data = f"\n{text}\n".encode(errors="replace")
+    codes = np.frombuffer(data, np.uint8)
+    line_starts = np.flatnonzero(codes[:-1] == ord("\n")) + 1
+    is_indented = (codes[line_starts] <= ord(" ")) | (codes[line_starts] == _NO_BREAK_SPACE[0])
+    found = {0, len(lines) - 1, *np.flatnonzero(is_indented).tolist()}
+    for sign in _SIGNS:
+        if all(code in data for code in sign):
+            found.update((np.searchsorted(line_starts, _places_of(sign, codes), "right") - 1).tolist())
     if text.startswith('{"log"'):
         found.update(number for number, line in enumerate(lines) if len(line) > _DOCKER_SPLITS_AT)
     return sorted(found)
+
+
+def _places_of(sign: bytes, codes: NDArray[np.uint8]) -> NDArray[np.intp]:
+    """Several times faster than `find`, which is slow for text that begins with a space."""
+    heads = codes[: max(len(codes) - len(sign), 0)]
+    places = np.flatnonzero((heads == sign[0]) & (codes[1 : len(heads) + 1] == sign[1]))
+    for offset in range(2, len(sign)):
+        places = places[codes[places + offset] == sign[offset]]
+    return places
 
 
 def _end_of_record(lines: list[str], start: int) -> int:

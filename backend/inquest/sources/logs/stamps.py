@@ -5,6 +5,7 @@ Parsing a stamp is slow, and this leaves one to parse for each hour or so.
 
 import re
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,8 +24,14 @@ _FIRST_DIGIT_IS_WORTH = {
 }
 
 
-def split_stamps(stamps: list[str]) -> tuple[list[bytes], NDArray[np.float64]]:
-    """Each stamp with zeros for its minutes and seconds, and what those came to."""
+class SplitStamps(NamedTuple):
+    coarse: list[bytes]
+    """With zeros for the minutes and seconds; one for each run of stamps in which that is the same."""
+    run_lengths: NDArray[np.intp]
+    seconds: NDArray[np.float64]
+
+
+def split_stamps(stamps: list[str]) -> SplitStamps:
     if max(map(len, stamps), default=0) > _LONGEST:
         stamps = [stamp if len(stamp) <= _LONGEST else "" for stamp in stamps]
     try:
@@ -36,12 +43,17 @@ def split_stamps(stamps: list[str]) -> tuple[list[bytes], NDArray[np.float64]]:
     digits *= digits < 10
     layouts = (grid - digits).view(coarse.dtype).ravel()
     seconds = np.zeros(len(stamps))
-    for layout in set(layouts.tolist()):
+    for layout in set(layouts[_run_starts(layouts)].tolist()):
         if worth := _worth_of_digits(layout):
             cells = np.ix_(np.flatnonzero(layouts == layout), list(worth))
             seconds[cells[0].ravel()] = digits[cells] @ list(worth.values())
             grid[cells] = _ZERO
-    return coarse.tolist(), seconds
+    starts = _run_starts(coarse)
+    return SplitStamps(coarse[starts].tolist(), np.diff(starts, append=len(coarse)), seconds)
+
+
+def _run_starts(values: NDArray[np.bytes_]) -> NDArray[np.intp]:
+    return np.flatnonzero(np.append(True, values[1:] != values[:-1]))
 
 
 @lru_cache(maxsize=1024)
