@@ -206,3 +206,39 @@ def test_the_parts_of_a_header_may_come_in_any_order(tmp_path):
     lines = [f"2025-03-14 09:30:00,120 WARN  {' '.join(header)} Paid twice" for header in permutations(parts, 3)]
 
     assert {(r.level, r.message) for r in records_of(tmp_path, "\n".join(lines))} == {("warning", "Paid twice")}
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Mar 14 09:30:05 lb haproxy[8]: 81.2.3.4:5511 [14/Mar/2025:09:30:05.120] https~ app/10.0.0.1:80 0/0/1/-1/45 "
+        '502 209 - - SH-- 12/12/3/1/0 0/0 "GET /cart HTTP/1.1"',
+        f'https {ISO} app/lb/50dc 81.2.3.4:2817 10.0.0.1:80 0.001 0.045 0.000 502 502 0 57 "GET /cart HTTP/1.1" "curl"',
+        f'[{ISO}] "GET /cart HTTP/1.1" 502 UC reset - "-" 0 81 45 - "81.2.3.4" "curl" "a-b" "cart:80" "10.0.0.1:80" -',
+        '81.2.3.4 - - [14/Mar/2025:09:30:05 +0000] "GET /cart HTTP/2.0" 502 150 "-" "curl" 512 0.045 [prod-cart-80] '
+        "[] 10.0.0.1:80 0 0.044 502 9f8e",
+        '81.2.3.4 - - [14/Mar/2025:09:30:05 +0000] "GET /cart HTTP/1.1" 502 11 "-" "-" 7 "cart@docker" '
+        '"http://10.0.0.1:80" 45ms',
+    ],
+    ids=["haproxy", "alb", "envoy", "ingress-nginx", "traefik"],
+)
+def test_a_proxy_names_the_status_the_duration_and_the_upstream(tmp_path, line):
+    [record] = records_of(tmp_path, line)
+    expected = {"status": 502, "duration_ms": 45, "client": "81.2.3.4", "upstream": "10.0.0.1:80"}
+    assert record.fields.items() >= expected.items()
+
+
+@pytest.mark.parametrize(
+    ("line", "status", "duration"),
+    [
+        ('[GIN] 2025/03/14 - 09:30:05 | 500 |    1.5s |   10.0.0.7 | GET      "/cart"', 500, 1500),
+        (f"{ISO} INFO Completed 500 Internal Server Error in 45ms (ActiveRecord: 1.1ms)", 500, 45),
+        (f"{ISO} INFO Processed 500 rows in 45 ms", None, 45),
+        (f"{ISO} LOG:  duration: 45.0 ms  execute: SELECT 1", None, 45),
+        (f"{ISO} INFO retrying in 5s", None, None),
+        ('{"ts": 1741944605.1, "logger": "http", "msg": "handled", "status": 500, "duration": 0.045}', 500, 45),
+    ],
+)
+def test_a_duration_is_read_as_its_writer_means_it(tmp_path, line, status, duration):
+    [record] = records_of(tmp_path, line)
+    assert (record.fields.get("status"), record.fields.get("duration_ms")) == (status, duration)

@@ -126,3 +126,19 @@ def test_names_are_variables_but_a_failure_never_hides_among_them(tmp_path):
     records = records_of(tmp_path, "".join(f"{START.isoformat()} INFO sync of peer {n}\n" for n in [*names, "failed"]))
     assert len({record.template for record in records[:-1]}) == 1
     assert records[-1].template != records[0].template
+
+
+@seeded
+@given(st.lists(st.integers(1_600_000_000_000, 1_800_000_000_000), min_size=1))
+def test_stamps_of_several_layouts_are_read_together(milliseconds):
+    spellings = (
+        str,
+        lambda time: time / 1000,
+        lambda time: f"{datetime.fromtimestamp(time // 1000, UTC):%d-%b-%Y %H:%M:%S}.{time % 1000:03}",
+    )
+    stamps = [spellings[time % 3](time) for time in milliseconds]
+
+    missing, *times = Clock(UTC, START).read([None, *stamps])
+
+    assert math.isnan(missing)
+    assert times == pytest.approx([time / 1000 for time in milliseconds], abs=1e-4)

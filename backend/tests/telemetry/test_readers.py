@@ -202,3 +202,18 @@ def test_cells_with_units_are_read_in_the_first_of_them(tmp_path):
     path.write_text(f"Time,cart_latency,cart_cpu\n{AT},850 ms,35%\n{AT + 60},1.2 s,\n")
     values = {one.name: [value for _, value in one.points] for one in read_metrics(path)[0]}
     assert values == {"latency": pytest.approx([850, 1200]), "cpu": [35]}
+
+
+@pytest.mark.parametrize(
+    ("tags", "peer"),
+    [
+        ({"span.kind": "client", "http.url": "https://rates.example.net/v1"}, "rates.example.net"),
+        ({"span.kind": "client", "server.address": "stock.prod.svc.cluster.local"}, "stock"),
+        ({"span.kind": "server", "server.address": "shop.example.net"}, None),
+    ],
+)
+def test_a_client_span_names_the_host_that_it_called(saved, tags, peer):
+    trace = jaeger(SPANS[0])
+    trace["spans"][0]["tags"] = [{"key": key, "value": value} for key, value in tags.items()]
+
+    assert read_traces(saved(trace))[0][0].peer == peer
