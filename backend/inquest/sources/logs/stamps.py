@@ -45,8 +45,9 @@ def split_stamps(stamps: list[str]) -> SplitStamps:
     seconds = np.zeros(len(stamps))
     for layout in set(layouts[_run_starts(layouts)].tolist()):
         if worth := _worth_of_digits(layout):
-            cells = np.ix_(np.flatnonzero(layouts == layout), list(worth))
-            seconds[cells[0].ravel()] = digits[cells] @ list(worth.values())
+            rows, positions = np.flatnonzero(layouts == layout), list(worth)
+            cells = rows[:, None], positions
+            seconds[rows] = digits[cells] @ list(worth.values())
             grid[cells] = _ZERO
     starts = _run_starts(coarse)
     return SplitStamps(coarse[starts].tolist(), np.diff(starts, append=len(coarse)), seconds)
