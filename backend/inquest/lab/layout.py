@@ -16,6 +16,7 @@ from inquest.analysis.paths import is_test_path
 from inquest.lab.trees import Trees, encode
 
 _MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg", "requirements.txt", "manage.py", "package.json")
+_NPM_PLACEHOLDER = "no test specified"
 _SETTINGS = ("pyproject.toml", "setup.cfg", "setup.py", "tox.ini")
 _VERSION_FILE = re.compile(r"""\b(?:write_to|version[-_]file)["']?\s*[:=]\s*["']?(\w[\w./-]*\.py)\b""")
 _VERSION_MODULE = """\
@@ -110,7 +111,8 @@ class Layout:
             return (
                 "python manage.py test" if is_django else shlex.join(["python", "-m", "pytest", "-q", *self._discovery])
             )
-        return "npm test" if "test" in self.table("package.json", "scripts") else None
+        script = str(self.table("package.json", "scripts").get("test", ""))
+        return "npm test" if script and _NPM_PLACEHOLDER not in script else None
 
     @property
     def _discovery(self) -> list[str]:

@@ -123,3 +123,8 @@ def test_doctor_runs_a_test_of_the_url_that_init_was_given(repo, inquest_home, t
     findings = json.loads(run_inquest("doctor", "--json", "--python", sys.executable, env=cache).stdout)
     statuses = {finding["name"]: finding["status"] for finding in findings}
     assert (statuses["Repository"], statuses["Tests"]) == ("ok", "ok")
+
+
+def test_the_script_that_npm_init_writes_is_no_test_command(repo):
+    package = {"scripts": {"test": 'echo "Error: no test specified" && exit 1'}}
+    assert draft(repo, {"package.json": json.dumps(package), "index.js": ""}).project.test_command is None

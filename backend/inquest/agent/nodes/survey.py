@@ -1,5 +1,6 @@
 """Triage and the survey: plain code looks at every source before any reasoner does."""
 
+import re
 from datetime import datetime, timedelta
 
 from pydantic import TypeAdapter
@@ -110,13 +111,13 @@ def _close_lead(run: Run) -> None:
 
 def _set_service(run: Run, name: str | None) -> None:
     """Prefer a declared service: by the given name, or by one of its names in the description."""
-    text = f"{name or ''} {run.case.incident.description}".lower()
+    text = f"{name or ''} {run.case.incident.description}"
     services = run.workspace.project.services
     mentions = [
-        (text.index(alias.lower()), -len(alias), declared)
+        (found.start(), -len(alias), declared)
         for declared, service in services.items()
         for alias in (declared, *service.names)
-        if alias.lower() in text
+        if (found := re.search(rf"(?i)(?<![a-z]){re.escape(alias)}s?(?![a-z])", text))
     ]
     run.workspace.service = min(mentions)[2] if mentions else next(iter(services)) if len(services) == 1 else None
     run.case.service = run.workspace.service or name
