@@ -95,16 +95,17 @@ def _named_revision(run: Run, repo: GitRepository, deploys: list[tuple[datetime,
             return commit
         run.gap("Unknown release", f"The repository has no commit or tag {named}; fetch it, or pass --revision.")
         run.workspace.incident = run.workspace.incident.model_copy(update={"revision": "HEAD"})
+    runs = "ran" if case.incident.is_over else "runs"
     for label in _REVISION_LABELS:
         if label in case.incident.labels and (commit := find_release(repo, case.incident.labels[label], case.service)):
-            case.assumptions.append(f"Production runs {case.incident.labels[label]}, as the alert says.")
+            case.assumptions.append(f"Production {runs} {case.incident.labels[label]}, as the alert says.")
             return commit
     if deploys:
         _note_unknown_successor(run, *deploys[-1][:2])
     if case.incident.is_over and case.window.since:
         deploys = [deploy for deploy in deploys if deploy[0] <= case.window.since + _CLOCK_SLACK] or deploys
     if deploys:
-        case.assumptions.append(f"Production runs {deploys[-1][1]}, as the logs say.")
+        case.assumptions.append(f"Production {runs} {deploys[-1][1]}, as the logs say.")
         return deploys[-1][2]
     case.assumptions.append("Production is taken to run HEAD; pass --revision if it does not.")
     return None
