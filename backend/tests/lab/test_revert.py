@@ -51,6 +51,16 @@ def test_an_untested_check_beside_the_bug_stays(repo, open_lab):
     assert applied(repo, open_lab().revert(REPRO, culprit).patch)("shop.py") == shop.format("prices", check)
 
 
+def test_an_untested_line_beside_the_bug_stays_unless_the_bug_is_made_with_it(repo, open_lab):
+    shop = HEAD + "    count = len(prices)\n{}    amount = sum({})\n    return amount if count else 0\n"
+    wanted = "    count = min(count, 100)\n"
+    repo.commit("Start", {"shop.py": shop.format("", "prices"), **SUITE})
+    culprit = repo.commit("Cap", {"shop.py": shop.format(f"{wanted}    prices.sort()\n", "set(prices)")})
+    patch = open_lab().revert(REPRO, culprit).patch
+    assert applied(repo, patch)("shop.py") == shop.format(wanted, "prices")
+    assert f"takes out code that {culprit[:8]} added" in patch.warnings[0]
+
+
 def test_a_revert_that_breaks_a_test_is_a_rollback(repo, open_lab):
     repo.commit("Start", {"shop.py": HEAD + "    return sum(prices)\n", **SUITE})
     faulty = {"shop.py": HEAD + "    return sum(set(prices))\n", "migrations/002_unique.sql": "SELECT 1;\n"}

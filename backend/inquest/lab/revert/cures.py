@@ -89,10 +89,12 @@ class Cures:
         siblings = [step for step in alike if not self._untraced.is_inert(step)]
         return [*cure, *siblings] if siblings and self.works([*cure, *siblings]) else cure
 
-    def sparing_checks(self, cure: list[Step]) -> list[Step]:
-        """A check that came in the same hunk as the fault is wanted, although no test may cover it."""
-        sparing = [step.sparing_its_check() if isinstance(step, Edit) else step for step in cure]
-        return sparing if sparing != cure and self.works(sparing) else cure
+    def sparing_features(self, cure: list[Step]) -> list[Step]:
+        """What merely came in the same hunk as the fault is wanted, although no test may cover it."""
+        for spare in (Edit.sparing_additions, Edit.sparing_its_check):
+            sparing = [spare(step) if isinstance(step, Edit) else step for step in cure]
+            cure = sparing if sparing != cure and self.works(sparing) else cure
+        return cure
 
     def tidied(self, cure: list[Step], steps: Sequence[Step]) -> list[Step]:
         """Also take back the imports and helpers that only the reverted lines used."""

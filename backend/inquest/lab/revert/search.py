@@ -10,7 +10,7 @@ from inquest.lab.prove import Prover
 from inquest.lab.revert.carry import Reversal
 from inquest.lab.revert.cures import Cures
 from inquest.lab.revert.migrations import forward_migration, is_migration
-from inquest.lab.revert.steps import Pin, Step, WholeFile
+from inquest.lab.revert.steps import Edit, Pin, Step, WholeFile
 from inquest.lab.suite import MOST_TESTS_RERUN, Suite
 
 _MOST_STEPS_ADDED = 40
@@ -29,7 +29,7 @@ class RevertSearch:
         if found is None:
             return PatchAttempt(refusal="No reversal of the culprit's changes cures the fault in the deployed code.")
         steps, cure = found
-        widened = self._cures.sparing_checks(self._cures.with_siblings(cure, steps))
+        widened = self._cures.sparing_features(self._cures.with_siblings(cure, steps))
         best = self._prove(widened, steps)
         if best.patch is None or not best.patch.breaks or self._suite is None:
             return best
@@ -108,6 +108,11 @@ class RevertSearch:
         attempt = self._prover.prove(self._cures.tree(cure), "revert")
         if attempt.patch:
             attempt.patch.warnings += [*self._migration_warnings(attempt.patch), *_pin_warnings(cure)]
+            if attempt.patch.kind == "fix" and sum(each.words_lost for each in cure if isinstance(each, Edit)) > 0:
+                attempt.patch.warnings.append(
+                    f"The patch takes out code that {self._reversal.culprit[:8]} added. If that was a wanted change "
+                    "which no test covers, it has to be made again."
+                )
         return attempt
 
     def _with_forward_migrations(self, cure: list[Step]) -> list[Step]:

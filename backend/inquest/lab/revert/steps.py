@@ -10,6 +10,8 @@ from inquest.lab.environment.packages import pin_back
 from inquest.lab.trees import Trees, split_lines
 
 _CHECK = re.compile(r"^\n*( +)if .+:\n\1 +(?P<raising>raise .+)\n+", re.MULTILINE)
+_EFFECT = re.compile(r" +(?:await )?(\w+)(?:[\w.]*\(.*\)|[.\[].* = .+| [-+*|]= .+| = .*\b\1\b.*)\n")
+"""A line that acts on something which exists without it: a call, or a new value for a name that has one."""
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,10 @@ class Edit:
     rank: tuple[int, ...] = ()
     """Orders edits that start at the same line."""
 
+    @property
+    def words_lost(self) -> int:
+        return len(re.findall(r"\w+", "".join(self.old))) - len(re.findall(r"\w+", "".join(self.new)))
+
     def sparing_its_check(self) -> "Edit":
         """The same, but an `if …: raise` that opens or closes today's lines, and has no counterpart, stays."""
         today = "".join(self.old)
@@ -29,6 +35,19 @@ class Edit:
         head = next((found[0] for found in checks if found.start() == 0), "")
         tail = next((found[0] for found in checks if found.end() == len(today) and found.start()), "")
         return replace(self, new=(*head.splitlines(True), *self.new, *tail.splitlines(True)))
+
+    def sparing_additions(self) -> "Edit":
+        """The same, but a line that was added beside edited ones, and has nothing to do with them, stays."""
+        pieces = self.line_by_line()
+        if not self.new or any(not piece.old for piece in pieces):
+            return self
+        kept = []
+        for piece in pieces:
+            line, effect = piece.old[0], _EFFECT.fullmatch(piece.old[0])
+            others = "".join(other for other in (*self.old, *self.new) if other != line)
+            if piece.new or not effect or re.search(rf"\b{effect[1]}\b", others):
+                kept.append(replace(piece, start=piece.start - self.start))
+        return replace(self, new=tuple(split_lines(edited("".join(self.old), kept))))
 
     def line_by_line(self) -> list["Edit"]:
         """Similar lines stay paired as one replacement; every other line comes or goes by itself."""
