@@ -53,6 +53,7 @@ def _in_words(path: str, block: str) -> str:
         "; ".join(line[1:].strip() for line in block.splitlines() if line[0] == sign and line[1:].strip())
         for sign in "-+"
     )
+    old, new = (re.sub(r"([:,(\[{]); ", r"\1 ", text) for text in (old, new))
     if max(len(old), len(new)) > _LONGEST_RETOLD:
         return ""
     change = f"replaced “{old}” with “{new}”" if old and new else f"added “{new}”" if new else f"removed “{old}”"

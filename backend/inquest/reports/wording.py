@@ -15,4 +15,6 @@ def proof_in_words(patch: Patch) -> str:
     if patch.breaks:
         return f"{text}; it breaks {len(patch.breaks)} of the {suite.passed_before} tests that passed before."
     flaky = f", {len(suite.flaky)} flaky ones aside" if suite.flaky else ""
+    if suite.passed_before == 1 and not flaky:
+        return f"{text}; the only test that passed before still passes."
     return f"{text}; all {suite.passed_before} tests that passed before still pass{flaky}."
