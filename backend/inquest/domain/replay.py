@@ -19,3 +19,5 @@ class Replay(Model):
     """What to log next time, so that the failure can be replayed."""
     is_cut_short: bool = False
     """The search ran out of time, so its finding nothing says nothing."""
+    doubts: list[str] = []
+    """Why the wrong result that was reported may be real, although it was not reproduced."""

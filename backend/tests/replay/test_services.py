@@ -4,7 +4,7 @@ import pytest
 
 from inquest.domain.changes import Suspect
 from inquest.settings.project import Service
-from tests.support.replay import boxoffice, courier, helpdesk, invoicing, library, mailer, outage
+from tests.support.replay import boxoffice, courier, helpdesk, invoicing, library, mailer, outage, pantry
 from tests.support.waiting import require_program
 
 
@@ -73,6 +73,26 @@ def test_a_changed_function_is_called_with_the_logged_values_of_its_parameters(t
     assert replay.inputs == ["500"]
     assert "result = postage(500)" in source
     assert "assert result == 300" in source
+
+
+def test_a_page_of_a_bare_asgi_app_is_compared_by_its_figures_after_the_logged_writes(tmp_path):
+    incident = outage(tmp_path, pantry.PANTRY, pantry.OPEN_JARS_COUNT, pantry.RESTYLED)
+    source = source_of(incident.replay("The shelf shows too many in stock after we open one"), incident)
+    assert '/open"' in source
+    assert 'assert figures_on(response)["In stock"][0] == 0' in source
+    assert "Pantry" not in source
+
+
+def test_a_changed_number_that_the_description_does_not_name_blames_nobody_and_clears_nobody(tmp_path):
+    replay = outage(tmp_path, pantry.PANTRY, pantry.OPEN_JARS_COUNT).replay("The shelf is wrong")
+    assert replay.reproduction is None
+    assert 'the figure under "In stock" is 1.0, not 0.0' in replay.doubts[0]
+
+
+def test_changed_code_that_no_replay_ran_leaves_a_doubt(tmp_path):
+    edit = ("courier/prices.py", "def postage", "def refund(cents):\n    return cents // 2\n\n\ndef postage")
+    replay = outage(tmp_path, courier.COURIER, edit).replay("Refunds are too low")
+    assert replay.doubts == ["refund in courier/prices.py changed lately, and no replay ran it."]
 
 
 def test_a_release_that_cannot_run_the_test_gives_way_to_the_suspects_parent(tmp_path):

@@ -19,6 +19,7 @@ from inquest.tools.repository import repository
 
 ATTEMPTS = 2
 """A test or a fix that the reasoner wrote is retried once, with the real output."""
+_DOUBTS_TOLD = 4
 
 logger = logging.getLogger(__name__)
 
@@ -144,12 +145,17 @@ def _replay(run: Run) -> tuple[Reproduction, TestRun] | None:
         experiments.reproduced_pattern = replay.pattern
         if replay.pattern is None:
             findings.record_replayed_input(run, replay.inputs)
+        if replay.healthy_revision and not replay.reproduction.expected_error:
+            run.case.assumptions.append("The test takes an earlier revision's result to be the right one.")
         return replay.reproduction, replay.run
     experiments.tried = [mask(attempt) for attempt in replay.tried]
     experiments.advice = [mask(advice) for advice in replay.advice]
     if replay.is_cut_short:
         survey.has_blind_spot = True
         run.gap("The replay ran out of time", "Not every logged input was tried; run it again, or pass --repro.")
+    if replay.doubts and not symptoms_of(run.case):
+        survey.has_blind_spot = True
+        run.gap("A wrong result is not ruled out", " ".join(replay.doubts[:_DOUBTS_TOLD]))
     return None
 
 

@@ -84,7 +84,7 @@ def _note_gaps(run: Run) -> None:
             run.gap("The data do not cover the incident", doubt)
     is_in_code = case.outcome == "inconclusive" or (case.root_cause and may_be_in_code(case.root_cause))
     if is_in_code and case.lab.tried and not case.lab.reproduction:
-        run.gap("Not reproduced", " ".join(case.lab.tried[:4]))
+        run.gap("Not reproduced", " ".join(f"{attempt.rstrip('.')}." for attempt in case.lab.tried[:4]))
 
 
 def _assemble(run: Run, narrative: Narrative) -> Report:

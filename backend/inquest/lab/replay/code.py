@@ -11,7 +11,7 @@ from inquest.analysis.paths import PathMap, is_test_path
 from inquest.domain.logs import StackTrace
 from inquest.domain.masking import mask_json
 from inquest.lab.replay.probe.clues import Place
-from inquest.lab.replay.probe.project import Module
+from inquest.lab.replay.probe.project import Function, Module
 from inquest.lab.replay.probe.source import names_in
 from inquest.sources.git import GitRepository
 
@@ -86,16 +86,16 @@ class Code:
         """Paths in the repository."""
         return self.repository.text("diff-tree", "-r", "-z", "--name-only", older, self.revision).split("\0")[:-1]
 
-    def functions_changed_since(self, older: str) -> Iterator[tuple[Place, ast.FunctionDef]]:
-        """The top-level functions whose code changed, or a constant of whose module that they read."""
+    def functions_changed_since(self, older: str) -> Iterator[tuple[Place, Function]]:
+        """The functions and methods whose code changed, or a constant of whose module that they read."""
         paths = [p for p in self.changed_since(older) if p.startswith(self.prefix) and p.endswith(".py")]
         for path in [path for path in paths if not is_test_path(path)][:MAX_CHANGED_FILES]:
-            before, after = (Module(Path(path), self.text(path, at)).tree.body for at in (older, self.revision))
+            before, after = (_definitions(self.text(path, at)) for at in (older, self.revision))
             known = set(map(ast.dump, before))
             changed = [node for node in after if ast.dump(node) not in known]
             constants = {ast.unparse(node.targets[0]) for node in changed if isinstance(node, ast.Assign)}
             for node in after:
-                if isinstance(node, ast.FunctionDef) and (node in changed or constants & names_in(node)):
+                if isinstance(node, Function) and (node in changed or constants & names_in(node)):
                     yield Place(path.removeprefix(self.prefix), node.name), node
 
     def settings_changed_since(self, older: str) -> bool:
@@ -121,6 +121,16 @@ class Code:
         ]
 
 
+def _definitions(source: str) -> list[ast.stmt]:
+    """The statements of a module and of its classes, less the docstrings of its functions."""
+    body = Module(Path(), source).tree.body
+    found = [each for node in body for each in (node.body if isinstance(node, ast.ClassDef) else [node])]
+    for node in found:
+        if isinstance(node, Function) and ast.get_docstring(node):
+            del node.body[0]
+    return found
+
+
 def _runs(phrase: str) -> list[str]:
     """A message is put together from several strings and values, so the source holds only some run of its words."""
     words = phrase.split(" ")[:12]
@@ -130,9 +140,7 @@ def _runs(phrase: str) -> list[str]:
 
 def _function_at(source: str, line: int) -> str:
     with contextlib.suppress(SyntaxError, ValueError):
-        functions = [
-            node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)
-        ]
+        functions = [node for node in ast.walk(ast.parse(source)) if isinstance(node, Function)]
         for node in reversed(functions):
             if node.lineno <= line <= (node.end_lineno or 0):
                 return node.name

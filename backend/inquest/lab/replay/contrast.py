@@ -11,6 +11,7 @@ from inquest.lab.replay.finding import Check
 from inquest.lab.replay.probe import meters
 from inquest.lab.replay.probe.clues import Lead, is_id_key
 from inquest.lab.replay.probe.literals import literal
+from inquest.lab.replay.probe.pages import is_figure_of_a_page
 from inquest.lab.replay.probe.script import Observation, Script
 from inquest.lab.replay.work import more_work
 
@@ -64,7 +65,7 @@ class Contrast:
         for expression, value in self.stable().items():
             label = _label(expression)
             has_moved = label in retracted or self.deployed.values.get(expression, value) != value
-            if is_request and not re.search(r"\bresponse\b", expression):
+            if (is_request and not re.search(r"\bresponse\b", expression)) or is_figure_of_a_page(expression):
                 continue
             if expression == "response.status_code" or _is_outcome(label, value):
                 outcomes.append(_equals(expression, value))
@@ -144,6 +145,9 @@ def _equals(expression: str, value: Any) -> str:
 
 
 def _label(expression: str) -> str:
+    if is_figure_of_a_page(expression):
+        heading = expression.partition("[")[2].partition("]")[0]
+        return f"the {'number of figures' if expression.startswith('len(') else 'figure'} under {heading}"
     names = [
         name for name in re.findall(r"[A-Za-z_]\w*", expression) if name not in ("json", "get_json", "value", "decode")
     ]

@@ -19,6 +19,7 @@ from inquest.lab.replay.probe.script import Script, Trial
 from inquest.lab.replay.prober import Prober
 from inquest.lab.replay.revisions import Earlier
 from inquest.lab.replay.samples import with_samples_named
+from inquest.lab.replay.topics import is_described, silent_topics_of
 from inquest.lab.replay.witnesses import Witnesses
 from inquest.lab.replay.writing import stem_for, write_test
 
@@ -45,7 +46,19 @@ class Finder:
         except SourceError as error:
             self._tried.append(str(error))
         tried = list(dict.fromkeys([*self._tried, *self._judge.notes]))[:MAX_NOTES]
-        return Replay(tried=tried, is_cut_short=self._prober.was_cut_short)
+        doubts = [*self._judge.unexplained_changes(), *self._unexamined()]
+        return Replay(tried=tried, doubts=doubts, is_cut_short=self._prober.was_cut_short)
+
+    def _unexamined(self) -> list[str]:
+        """A wrong result logs no complaint, so only running the changed code that it may come from can clear that."""
+        if "wrong" not in silent_topics_of(self._description) or not self._earlier.near:
+            return []
+        compared = {name for trial in self._judge.compared for seen in trial.seen for name in seen.reached}
+        return [
+            f"{place.function} in {place.path} changed lately, and no replay ran it."
+            for place, _ in self._code.functions_changed_since(self._earlier.near[-1])
+            if place.function not in compared and is_described(place, self._description)
+        ]
 
     def _findings(self, leads: list[Lead]) -> Iterator[Finding]:
         """The strongest kinds first. Each costs sandbox runs, so each is looked for only when the last has failed."""
@@ -72,11 +85,11 @@ class Finder:
         has_changed = bool(manifests and near) and self._code.settings_changed_since(near[-1])
         answer = self._prober.ask(Job(self._prober.folder, leads, manifests, has_changed, is_thorough))
         for index, lead in enumerate(leads[: answer.searched]):
+            trials = [trial for trial in answer.trials if trial.lead == index]
             if lead.kind == "silent":
-                self._tried.append(
-                    f"Compared {len(lead.occurrences)} logged inputs of {lead.title} with an earlier revision"
-                )
-            elif not any(trial.is_hit and trial.lead == index for trial in answer.trials):
+                compared = f"Compared {lead.title} with an earlier revision"
+                self._tried.append(compared if trials else f"Found no way to run {lead.title}")
+            elif not any(trial.is_hit for trial in trials):
                 self._tried.append(f"Replayed, without the failure: {lead.title}")
         self._tried += answer.notes
         return answer.trials, max(1, answer.searched)

@@ -7,10 +7,11 @@ from inquest.lab.replay.code import Code
 from inquest.lab.replay.contrast import MAX_VALUE_CHECKS, Contrast, silence
 from inquest.lab.replay.finding import Check, Finding
 from inquest.lab.replay.probe import settings
-from inquest.lab.replay.probe.clues import Lead
+from inquest.lab.replay.probe.clues import Lead, is_number
+from inquest.lab.replay.probe.pages import is_figure_of_a_page
 from inquest.lab.replay.probe.script import Trial
 from inquest.lab.replay.prober import Prober
-from inquest.lab.replay.topics import shared_words
+from inquest.lab.replay.topics import is_described, shared_words
 from inquest.lab.replay.witnesses import Witnesses
 
 MAX_FINDINGS = 3
@@ -29,6 +30,7 @@ class Judge:
         self.notes: list[str] = []
         self.compared: list[Trial] = []
         """Those that some earlier revision was able to run."""
+        self._unnamed: list[tuple[Finding, Contrast, Lead, str]] = []
 
     def against(self, revision: str, trials: list[Trial], leads: list[Lead]) -> list[Finding]:
         """The best first."""
@@ -46,6 +48,9 @@ class Judge:
             for contrast in comparable:
                 if finding := self._finding(contrast, lead, revision, trial.is_hit):
                     found.append((finding, contrast, lead))
+                elif changed := _changed_numbers(contrast, lead)[:1]:
+                    unnamed = Finding(lead, contrast.script, changed, changed[0].contrast)
+                    self._unnamed.append((unnamed, contrast, lead, revision))
         found.sort(
             key=lambda each: (each[0].is_refusal, not each[1].deployed.shows(each[2]), each[0].script.is_invented)
         )
@@ -56,6 +61,15 @@ class Judge:
             else:
                 faults.append(finding)
         return faults
+
+    def unexplained_changes(self) -> list[str]:
+        """Numbers that changed with no test demanding it. The description does not name them, so nobody is blamed."""
+        distinct = {each[0].checks[0].subject: each for each in reversed(self._unnamed)}
+        return [
+            f"{finding.summary} as it was at {revision[:7]}; if that is the fault, name it in the description."
+            for finding, contrast, lead, revision in list(distinct.values())[:MAX_FINDINGS]
+            if not self._witnesses.demanding(finding, contrast, lead, revision)
+        ]
 
     def _finding(self, contrast: Contrast, lead: Lead, revision: str, is_hit: bool) -> Finding | None:
         script, status = contrast.script, contrast.healthy.status or 200
@@ -91,7 +105,8 @@ class Judge:
 
     def _of_the_failure(self, contrast: Contrast, lead: Lead, revision: str) -> list[Check]:
         """What differs where the logged failure was reproduced."""
-        values = [check for check in contrast.differences() if check.subject][:MAX_VALUE_CHECKS]
+        differences = [check for check in contrast.differences() if not is_figure_of_a_page(check.subject)]
+        values = [check for check in differences if check.subject][:MAX_VALUE_CHECKS]
         if contrast.deployed.crashed:
             values = []
         elif lead.kind == "message" and not values and not self._code.writer_of(lead.phrases, revision):
@@ -113,13 +128,17 @@ class Judge:
         complaint = f"{self._description} {lead.title if lead.kind == 'message' else ''}"
         values = [each.values[check.subject] for each in (contrast.healthy, contrast.deployed)]
         is_quoted = any(len(str(value)) > 2 and str(value) in complaint for value in values)
+        if is_figure_of_a_page(check.subject):
+            # A page shows much beside its subject, such as a version, so its address does not speak for its figures.
+            return is_quoted or bool(shared_words(check.subject.partition("[")[2], complaint))
         is_figure = (
             all(re.fullmatch(r"[\d.,:TZ +-]+", str(value)) for value in values) and "status_code" not in check.subject
         )
         # The name of a route or a function speaks for its figures, and for a result that has no named parts.
         is_whole = bool(re.fullmatch(r"result\w*|response\.text", check.subject))
         named = f"{check.subject} {contrast.script.subject * (is_figure or is_whole)}"
-        return is_quoted or bool(shared_words(named, complaint))
+        is_placed = (is_figure or is_whole) and any(is_described(place, complaint) for place in lead.places)
+        return is_quoted or is_placed or bool(shared_words(named, complaint))
 
 
 def latent(hits: list[Trial], leads: list[Lead]) -> list[Finding]:
@@ -134,6 +153,13 @@ def latent(hits: list[Trial], leads: list[Lead]) -> list[Finding]:
             fault = f"it fails with {lead.title}"
             found.append(Finding(lead, script, checks, fault, "does_not_crash", expected_error=lead.error_type))
     return found
+
+
+def _changed_numbers(contrast: Contrast, lead: Lead) -> list[Check]:
+    if lead.kind != "silent" or "wrong" not in lead.topics or contrast.healthy.status != contrast.deployed.status:
+        return []
+    values = contrast.healthy.values
+    return [check for check in contrast.differences() if check.topic == "wrong" and is_number(values[check.subject])]
 
 
 def _is_absent(contrast: Contrast, lead: Lead) -> bool:

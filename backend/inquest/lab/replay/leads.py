@@ -12,14 +12,14 @@ from inquest.domain.logs import LogPattern, LogSurvey, TrafficShift
 from inquest.lab.replay import inputs
 from inquest.lab.replay.code import Code
 from inquest.lab.replay.probe.clues import Lead, Occurrence, Request, is_same_endpoint
+from inquest.lab.replay.rises import start_of_a_rise
 from inquest.lab.replay.silent import SilentLeads
-from inquest.lab.replay.topics import shared_words, topics_of
+from inquest.lab.replay.topics import shared_words, speaks_of_refusals, topics_of
 from inquest.lab.replay.traffic import Traffic
 from inquest.lab.replay.variety import diverse
 
 MAX_SYMPTOMS = 4
 OCCURRENCES_OF_A_SYMPTOM = 6
-_BY_CHANCE = 0.01
 _FEW = 4
 """Fewer new warnings than this may be rare ones that the baseline happens to lack."""
 _TROUBLE = ("warning", "error", "critical")
@@ -137,18 +137,19 @@ class Leads:
                 yield position
 
     def _late_refusals(self) -> Iterator[Lead]:
-        """Answers that the described route began to give late in the log, though too few to mark an onset."""
+        """Answers that a route gives far more often late in the log, though too few to mark an onset."""
         served: defaultdict[str, list[tuple[int, int]]] = defaultdict(list)
         for position, unit in enumerate(self._traffic.units):
             if unit.request and unit.request.status:
                 served[unit.request.endpoint].append((position, unit.request.status))
-        for endpoint, answers in served.items():
-            statuses = [status for _, status in answers]
-            for status in sorted(set(statuses)) if shared_words(endpoint, self._description) else ():
-                quiet = statuses.index(status) / len(statuses)
-                if status >= 400 and (1 - quiet) ** statuses.count(status) < _BY_CHANCE:
-                    found = [self._traffic.occurrence(at) for at, each in answers if each == status][:40]
-                    found = diverse(found, OCCURRENCES_OF_A_SYMPTOM)
+        named = [endpoint for endpoint in served if shared_words(endpoint, self._description)]
+        for endpoint in named or (served if speaks_of_refusals(self._description) else ()):
+            answers = served[endpoint]
+            for status in sorted({status for _, status in answers if status >= 400}):
+                start = start_of_a_rise([each == status for _, each in answers])
+                if start is not None:
+                    positions = [at for at, each in answers[start:] if each == status][:40]
+                    found = diverse([self._traffic.occurrence(at) for at in positions], OCCURRENCES_OF_A_SYMPTOM)
                     yield Lead("status", f"{endpoint} answers {status}", None, True, True, occurrences=found)
 
 

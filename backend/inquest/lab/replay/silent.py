@@ -13,16 +13,20 @@ from inquest.lab.replay import inputs
 from inquest.lab.replay.code import Code
 from inquest.lab.replay.probe.clues import Lead, Occurrence
 from inquest.lab.replay.probe.project import required_parameters_of
-from inquest.lab.replay.topics import shared_words, silent_topics_of, topics_of
+from inquest.lab.replay.topics import is_described, shared_words, silent_topics_of, topics_of
 from inquest.lab.replay.traffic import Traffic
-from inquest.lab.replay.variety import diverse
+from inquest.lab.replay.variety import diverse, with_extremes
 
 MAX_ROUTES_AND_JOBS = 3
 MAX_FUNCTIONS = 2
+MAX_WRITES = 2
 SHAPES_TO_COMPARE = 6
 VALUES_TO_COMPARE = 24
 """A wrong result may need one value among many that look alike."""
 _LATEST = 400
+_BLANK_FORM = re.compile(r"/(?:new|create|add|login)/?$")
+_VALUE = re.compile(r"(?<==)\S*|[^\s=]*[\d{][^\s=]*")
+"""What the program fills into a message. The `key=` before a value stands in its source."""
 
 
 class SilentLeads:
@@ -60,7 +64,7 @@ class SilentLeads:
 
         leads: dict[str, Lead] = {}
         for name in sorted(groups, key=closeness, reverse=True)[:8]:
-            is_possible = topics != ["duplicate"] or not name.startswith("GET")
+            is_possible = not name.startswith("GET") or not (topics == ["duplicate"] or _BLANK_FORM.search(name))
             if len(leads) < MAX_ROUTES_AND_JOBS and is_possible and (lead := self._of_group(name, groups[name])):
                 leads.setdefault(lead.title, lead)
         return [dataclasses.replace(lead, is_likeliest=not rank) for rank, lead in enumerate(leads.values())]
@@ -72,7 +76,7 @@ class SilentLeads:
         if not units[positions[0]].request:
             records = [next(each for each in units[at].records if each.template == name) for at in positions]
             line = records[0].message.partition("\n")[0] if records[0] else ""
-            writer = self._code.writer_of(re.split(r"\S*[\d{=]\S*", line))
+            writer = self._code.writer_of(_VALUE.split(line))
             if writer is None:
                 return None
             lead.title, lead.places = writer[0].function, [writer[0]]
@@ -83,13 +87,24 @@ class SilentLeads:
         if "duplicate" in self._topics:
             occurrences = [each for each in occurrences if each.is_repeat] or occurrences
         lead.occurrences = self._telling(occurrences, self._description)
+        if "wrong" in self._topics and name.startswith("GET"):
+            lead.background = self._writes_before(positions[-1])
         return lead
+
+    def _writes_before(self, position: int) -> list[Occurrence]:
+        """A read may go wrong only after a certain write. Those that the description speaks of come first."""
+        writes = [
+            (len(shared_words(request.endpoint, self._description)), each)
+            for each in self._traffic.background(position)
+            if (request := each.request) and request.is_write
+        ]
+        return [each for _, each in sorted(writes, key=lambda pair: -pair[0])[:MAX_WRITES]]
 
     def _changed_functions(self, older: str) -> Iterator[Lead]:
         """A function whose arguments were logged can be called with them, whatever state its route would need."""
         for place, function in self._code.functions_changed_since(older):
             wanted = set(required_parameters_of(function))
-            if wanted and shared_words(place.function, self._description):
+            if wanted and not function.col_offset and is_described(place, self._description):
                 units = [at for at, unit in enumerate(self._traffic.units) if wanted <= unit.values.keys()]
                 found = [dataclasses.replace(self._traffic.occurrence(at), request=None) for at in units[-_LATEST:]]
                 if found := self._telling(found, f"{self._description} {ast.unparse(function)}"):
@@ -99,4 +114,6 @@ class SilentLeads:
         """First those with a value that the text quotes: the order that was complained of, or a boundary."""
         quoted = set(re.findall(r"[\w.-]*\d[\w.-]*\w", text))
         ranked = sorted(occurrences, key=lambda each: not quoted & {str(value) for value in each.values.values()})
-        return diverse(ranked, VALUES_TO_COMPARE if "wrong" in self._topics else SHAPES_TO_COMPARE)
+        if "wrong" not in self._topics:
+            return diverse(ranked, SHAPES_TO_COMPARE)
+        return with_extremes(diverse(ranked, VALUES_TO_COMPARE), occurrences)

@@ -2,7 +2,7 @@
 
 import re
 
-from inquest.lab.replay.probe.clues import words_of
+from inquest.lab.replay.probe.clues import Place, words_of
 
 _TOPICS = {
     "slow": r"slow|sluggish|latenc|\blag|crawl|takes? (?:\w+ )?(?:long|ages|forever|seconds|minutes)|\bp9\d\b|n\+1",
@@ -17,6 +17,9 @@ _TOPICS = {
 _OUTAGE = re.compile(
     r"(?i)error|fail|exception|crash|\b5\d\ds?\b|\bdown\b|outage|time.?outs?|timing out|restart|memory|alert|"
     r"health|\bok(?:ay)?\b|\bfine\b|anything|\bcheck\b"
+)
+_REFUSAL = re.compile(
+    r"(?i)reject|refus|declin|denied|forbidden|blocked|invalid|not found|can(?:no|['’])t|unable|won['’]t|\b4\d\ds?\b"
 )
 _COMMON = words_of(
     "the and for with that this from are was were has have not but our some since about after before when what "
@@ -35,5 +38,14 @@ def silent_topics_of(description: str) -> list[str]:
     return [topic for topic in topics if topic in ("slow", "duplicate", "wrong")]
 
 
+def speaks_of_refusals(description: str) -> bool:
+    return bool(_REFUSAL.search(description))
+
+
 def shared_words(one: str, other: str) -> set[str]:
     return (words_of(one) & words_of(other)) - _COMMON
+
+
+def is_described(place: Place, description: str) -> bool:
+    """By the function's name or by its module's."""
+    return bool(shared_words(f"{place.function} {place.path.rpartition('/')[2]}", description))

@@ -1,8 +1,11 @@
 """Picks, of many logged inputs, a few that differ in kind."""
 
 import re
+from collections import defaultdict
 
-from inquest.lab.replay.probe.clues import Occurrence
+from inquest.lab.replay.probe.clues import Occurrence, is_id_key, is_number
+
+MAX_EXTREMES = 10
 
 
 def diverse(occurrences: list[Occurrence], limit: int) -> list[Occurrence]:
@@ -23,6 +26,17 @@ def diverse(occurrences: list[Occurrence], limit: int) -> list[Occurrence]:
             (others if shapes <= seen else novel).append(occurrence)
         seen |= shapes
     return [*novel, *others][:limit]
+
+
+def with_extremes(chosen: list[Occurrence], occurrences: list[Occurrence]) -> list[Occurrence]:
+    """Adds those with the least and the greatest of each number: the wrong result may be the logged outlier."""
+    numbers: defaultdict[str, list[tuple[float, int]]] = defaultdict(list)
+    for index, occurrence in enumerate(occurrences):
+        for key, value in occurrence.values.items():
+            if not is_id_key(key) and is_number(value):
+                numbers[key].append((float(value), index))
+    indexes = dict.fromkeys(pick(each)[1] for each in numbers.values() for pick in (max, min))
+    return [*chosen, *[occurrences[index] for index in indexes if occurrences[index] not in chosen][:MAX_EXTREMES]]
 
 
 def _shape(text: str) -> str:

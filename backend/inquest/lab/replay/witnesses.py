@@ -16,7 +16,7 @@ from inquest.lab.replay.prober import Prober
 from inquest.lab.replay.topics import shared_words, topics_of
 
 MAX_TESTS = 6
-_NOT_KEYS = {"response", "json", "get_json", "first", "len", "str", "status_code"}
+_NOT_KEYS = {"response", "json", "get_json", "first", "len", "str", "status_code", "figures_on"}
 
 
 class Witnesses:

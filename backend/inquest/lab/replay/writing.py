@@ -9,11 +9,12 @@ from collections.abc import Callable
 from typing import Any
 
 from inquest.lab.replay.finding import Check
+from inquest.lab.replay.probe.pages import figures_on, is_figure_of_a_page
 from inquest.lab.replay.probe.script import Script
 from inquest.lab.replay.probe.source import block, file_source, with_imports_first
 
-_METER_IMPORTS = [
-    *(f"import {name}" for name in ("asyncio", "contextlib", "gc", "logging", "re", "sqlite3", "time")),
+_HELPER_IMPORTS = [
+    *(f"import {name}" for name in ("asyncio", "contextlib", "gc", "html", "logging", "re", "sqlite3", "time")),
     "from collections.abc import Iterator",
     "from typing import Any",
     "from unittest import mock",
@@ -53,9 +54,10 @@ def write_test(script: Script, checks: list[Check], name: str, summary: str) -> 
     body = _without_unused_names(
         [*script.setup, *[""] * bool(script.setup), *action, *[""] * bool(action and assertions), *assertions]
     )
+    helpers: list[Callable[..., Any]] = [*meters, *[figures_on] * any(map(is_figure_of_a_page, assertions))]
     stage = dataclasses.replace(
         script.stage,
-        support=with_imports_first(script.stage.support, [*_METER_IMPORTS * bool(meters), *map(_source_of, meters)]),
+        support=with_imports_first(script.stage.support, [*_HELPER_IMPORTS * bool(helpers), *map(_source_of, helpers)]),
         fixtures=[*script.stage.fixtures, *(check.fixture for check in checks if check.fixture)],
     )
     return file_source(stage, f"test_{name}", body, _docstring(summary))
@@ -70,8 +72,8 @@ def _as_unittest(assertion: str) -> str:
     return assertion
 
 
-def _source_of(meter: Callable[[], Any]) -> str:
-    return re.sub(r" +# type: .*", "", inspect.getsource(meter)).rstrip()
+def _source_of(helper: Callable[..., Any]) -> str:
+    return re.sub(r" +# type: .*", "", inspect.getsource(helper)).rstrip()
 
 
 def _docstring(summary: str) -> str:

@@ -5,19 +5,21 @@ import os
 import re
 import textwrap
 from collections.abc import Iterator
+from importlib.util import find_spec
 
 from .literals import literal
-from .project import Module, fixture_names, parameters_of, product_modules, required_parameters_of
+from .project import Function, Module, fixture_names, parameters_of, product_modules, required_parameters_of
 from .script import Stage
 from .steps import Harness
 from .template import template
 
-_WSGI_IMPORTS = [
+_CLIENT_IMPORTS = [
+    "import asyncio",
     "from functools import partial, partialmethod",
     "from io import BytesIO",
     "from json import dumps, loads",
     "from types import SimpleNamespace",
-    "from urllib.parse import unquote",
+    "from urllib.parse import unquote, urlencode",
     "from wsgiref.util import setup_testing_defaults",
 ]
 _DATABASE_VARIABLE = re.compile(r"""["']([A-Z_]*(?:DATABASE|DB)(?:_URL|_URI|_PATH|_FILE)?)["']""")
@@ -51,8 +53,9 @@ def bare_harnesses(folder: str) -> Iterator[Harness]:
 def _harness(folder: str, kind: str, fixtures: str, setup: list[str], origin: str) -> Harness:
     client = template(f"{kind}_client", fixtures=fixtures, setup=textwrap.indent("\n".join(setup), "    "))
     library = "fastapi" if any("FastAPI" in each.text for each in product_modules()) else "starlette"
-    imports = ["import pytest", f"from {library}.testclient import TestClient", *_WSGI_IMPORTS]
-    return Harness(Stage(folder, [*imports, *client.split("\n\n\n")], ["client"]), "client", "", origin=origin)
+    imports = ["import pytest", f"from {library}.testclient import TestClient", *_CLIENT_IMPORTS]
+    support = [*imports, template("own_client"), *client.split("\n\n\n")]
+    return Harness(Stage(folder, support, ["client"]), "client", "", origin=origin)
 
 
 def scratch_database() -> list[str]:
@@ -103,24 +106,32 @@ def _schema_call() -> list[str]:
 
 def _apps() -> Iterator[tuple[Module, list[str], str]]:
     """Each app's module, the statements that bind it to `app`, and its kind."""
-    classes = [
-        node.name
-        for module in product_modules()
-        for node in (module.tree.body if "start_response" in module.text else ())
-        if isinstance(node, ast.ClassDef) and re.search(r"__call__\(self, .*start_response", ast.unparse(node))
-    ]
-    wsgi = "|".join([r"Bottle\(|falcon\.App\(|def \w+\(env\w*\b.*, start_response", *(rf"{n}\(" for n in classes)])
-    maker = re.compile(rf"\b(?:(?P<flask>Flask\()|(?P<asgi>(?:FastAPI|Starlette)\()|(?P<wsgi>{wsgi}))")
+    wsgi = _makers(r"Bottle|falcon\.App", r"env\w*\b.*, start_response")
+    asgi = _makers(r"FastAPI|Starlette|Quart|Litestar|falcon\.asgi\.App", r"scope\b.*, receive\b.*, send")
+    # Starlette's client needs a library that a project without tests may lack.
+    starlette = "FastAPI|Starlette" if find_spec("httpx") or find_spec("httpx2") else "(?!)"
+    maker = re.compile(rf"\b(?:(?P<flask>Flask\()|(?P<starlette>(?:{starlette})\()|(?P<asgi>{asgi})|(?P<wsgi>{wsgi}))")
     for module in sorted(product_modules(), key=lambda each: len(each.path.parts)):
         for node in module.tree.body if maker.search(module.text) else ():
             built = maker.search(ast.unparse(node))
             kind = str(built and built.lastgroup)
             if built and isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Name):
                 yield module, _imported(module, node.targets[0].id), kind
-            elif built and isinstance(node, ast.FunctionDef) and "start_response" in parameters_of(node):
+            elif built and isinstance(node, Function) and {"start_response", "receive"} & set(parameters_of(node)):
                 yield module, _imported(module, node.name), kind
             elif built and isinstance(node, ast.FunctionDef):
                 yield from ((home, statements, kind) for home, statements in _made_by(module, node))
+
+
+def _makers(frameworks: str, parameters: str) -> str:
+    """A pattern for what makes an app: a framework, or the project's own class or function with these parameters."""
+    classes = [
+        node.name
+        for module in product_modules()
+        for node in (module.tree.body if "__call__" in module.text else ())
+        if isinstance(node, ast.ClassDef) and re.search(rf"__call__\(self, {parameters}", ast.unparse(node))
+    ]
+    return rf"(?:{'|'.join([frameworks, *classes])})\(|def \w+\({parameters}"
 
 
 def _made_by(home: Module, factory: ast.FunctionDef) -> Iterator[tuple[Module, list[str]]]:

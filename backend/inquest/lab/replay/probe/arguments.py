@@ -8,10 +8,9 @@ from typing import Any
 from .clues import words_of
 from .handlers import guess
 from .literals import Code, call, literal
-from .project import CONNECTION_NAMES, class_having, class_named, fixture_names, product_modules
+from .project import CONNECTION_NAMES, Function, class_having, class_named, fixture_names, product_modules
 from .reprs import MISSING, imports_for
 
-Function = ast.FunctionDef | ast.AsyncFunctionDef
 _PAYLOAD = words_of("payload job task message msg event body data record row item request params order entry line raw")
 _PLAIN_TYPES = {"str": "string", "int": "integer", "float": "number", "bool": "boolean"}
 

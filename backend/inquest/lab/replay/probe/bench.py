@@ -55,7 +55,8 @@ class Bench:
 
     def add_deployed_hits(self) -> None:
         """A default may fail at every revision, so that only production's settings tell them apart."""
-        for trial in [each for each in self.trials if each.is_hit and "settings of" not in each.scripts[0].manner][:1]:
+        hits = [each for each in self.trials if each.is_hit and "settings of" not in each.scripts[0].manner]
+        for trial in hits[: self._most_hits // 2]:
             self.try_deployed(trial.scripts[0])
 
     def compare(self, scripts: list[Script], is_promising: bool = False, is_deployed_too: bool = False) -> None:

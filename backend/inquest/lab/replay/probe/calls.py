@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterator
 
 from .apps import schema_statements, scratch_database
-from .arguments import Draft, Function
+from .arguments import Draft
 from .clues import Lead, Occurrence, Place
 from .literals import Code, call, literal
 from .payloads import variations, without_secrets
-from .project import Module, functions, own_packages, parameters_of, product_modules, required_parameters_of
+from .project import Function, Module, functions, own_packages, parameters_of, product_modules, required_parameters_of
 from .reprs import MISSING, revived
 from .script import Script, Stage
 

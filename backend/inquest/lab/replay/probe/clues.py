@@ -34,6 +34,11 @@ class Request:
         return f"{self.method} {'/'.join(parts)}"
 
     @property
+    def is_write(self) -> bool:
+        """It changed something that a later request can read."""
+        return self.method != "GET" and (self.status or 200) < 400 and not is_sign_in(self.path)
+
+    @property
     def adds_to(self) -> str:
         return collection_of(self.endpoint) if self.method == "POST" and not is_sign_in(self.path) else ""
 
@@ -86,7 +91,7 @@ class Lead:
     """Outermost first."""
     occurrences: list[Occurrence] = field(default_factory=list)
     background: list[Occurrence] = field(default_factory=list)
-    """One request for each endpoint and status that was served shortly before, the latest first."""
+    """Requests of other kinds that were served shortly before and may have prepared the fault, likeliest first."""
     topics: list[str] = field(default_factory=list)
     """What the symptom is about, such as `slow` or `exhausted`. It says which measures of work can explain it."""
 
@@ -125,6 +130,11 @@ def is_id(text: str) -> bool:
     return bool(re.search(r"\d|^[a-z]{2,5}_[a-f]{6,}$", text)) and not re.fullmatch(
         r"v\d+(\.\d+)?|[a-z]{4,}2|2fa", text
     )
+
+
+def is_number(value: Any) -> bool:
+    """Logs and money types write one as text."""
+    return bool(re.fullmatch(r"-?\d+(?:\.\d+)?", str(value)))
 
 
 def is_id_key(key: str) -> bool:

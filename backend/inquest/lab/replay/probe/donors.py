@@ -7,10 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from .clues import words_of
-from .project import Module
+from .project import Function, Module
 from .script import Script, Stage
-
-TestFunction = ast.FunctionDef | ast.AsyncFunctionDef
 
 
 @dataclass
@@ -58,7 +56,7 @@ def donors_in(module: Module) -> Iterator[Donor]:
     support = [module.source_of(node) for node in body]
     folder = module.path.parent.as_posix()
     for node in module.tree.body:
-        if isinstance(node, TestFunction) and _is_test(node):
+        if isinstance(node, Function) and _is_test(node):
             yield _donor(module, node, f"{module.path.as_posix()}::{node.name}", Stage(folder, support))
         elif isinstance(node, ast.ClassDef):
             members = [module.source_of(each) for each in node.body if not _is_test(each) and not _is_docstring(each)]
@@ -66,12 +64,12 @@ def donors_in(module: Module) -> Iterator[Donor]:
             decorators = "".join(f"@{ast.unparse(each)}\n" for each in node.decorator_list)
             header = f"{decorators}class TestRegression{f'({bases})' if bases else ''}:"
             for test in node.body:
-                if isinstance(test, TestFunction) and _is_test(test):
+                if isinstance(test, Function) and _is_test(test):
                     stage = Stage(folder, support, class_header=header, members=members)
                     yield _donor(module, test, f"{module.path.as_posix()}::{node.name}::{test.name}", stage)
 
 
-def _donor(module: Module, test: TestFunction, test_id: str, stage: Stage) -> Donor:
+def _donor(module: Module, test: Function, test_id: str, stage: Stage) -> Donor:
     parameters: dict[str, str] = {}
     for decorator in test.decorator_list:
         text = ast.unparse(decorator)
@@ -135,7 +133,7 @@ def _is_expectation(node: ast.With | ast.AsyncWith) -> bool:
 
 
 def _is_test(node: ast.stmt) -> bool:
-    return isinstance(node, TestFunction) and node.name.startswith("test")
+    return isinstance(node, Function) and node.name.startswith("test")
 
 
 def _is_docstring(node: ast.stmt) -> bool:

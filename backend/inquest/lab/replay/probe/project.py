@@ -12,6 +12,7 @@ from pathlib import Path
 
 MAX_FILE_BYTES = 400_000
 CONNECTION_NAMES = {"db", "conn", "con", "connection", "session", "database", "db_session"}
+Function = ast.FunctionDef | ast.AsyncFunctionDef
 _NOT_SOURCE = {"node_modules", "venv", "site-packages", "__pycache__", "build", "dist", str(__package__)}
 
 

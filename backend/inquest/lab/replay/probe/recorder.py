@@ -41,7 +41,7 @@ def start(test_file: str, with_names: bool) -> None:
         ),
         ("flask.testing", "FlaskClient", "open", _from_werkzeug),
         ("django.test.client", "Client", "generic", _from_django),
-        *((name, "WsgiClient", "send", _from_own) for name in list(sys.modules) if f"{name}.py".endswith(test_file)),
+        *((name, "AppClient", "send", _from_own) for name in list(sys.modules) if f"{name}.py".endswith(test_file)),
     ]
     for module, kind, method, read in hooks:
         owner = getattr(sys.modules.get(module), kind, None)

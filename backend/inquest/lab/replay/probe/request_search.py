@@ -65,6 +65,8 @@ class RequestSearch:
         retold = [self._retold(talk, step, each) for each in [occurrence, *others]]
         if lead.kind in ("silent", "slowdown") or "slow" in lead.topics:
             self._compare(talk, step, retold)
+            if lead.kind == "silent":
+                bench.compare([self._after(talk, earlier, occurrence) for earlier in lead.background])
             return
         if "exhausted" in lead.topics:
             yield from self._exhaust(talk, step)
@@ -140,13 +142,25 @@ class RequestSearch:
             return [amplifiers.in_a_crowd(talk, creator, step) for step in steps]
         return [script for step in steps for script in with_many_rows(talk.script([step]), amplifiers.CROWD)]
 
+    def _studied(self, occurrence: Occurrence) -> list[Request]:
+        """Its requests, once the tests have been searched for an example of each."""
+        assert occurrence.request is not None
+        requests = [*occurrence.lead_up, occurrence.request]
+        for request in requests:
+            if not self._studies.examples.like(request):
+                self._studies.sending(request, enough=1)
+        return requests
+
+    def _after(self, talk: Conversation, write: Occurrence, read: Occurrence) -> Script:
+        writes = self._studied(write)
+        side = Conversation(self._bench.runner, talk.harness, self._studies.examples, self._lead)
+        step, _ = side.replay(dataclasses.replace(read, lead_up=writes))
+        return side.script([step], manner=f"after {writes[-1].endpoint}")
+
     def _exhaust(self, talk: Conversation, step: Step) -> Iterator[None]:
         """A leak is in some earlier request; the one that fails only finds nothing left."""
         for earlier in self._lead.background[:MAX_BACKGROUND]:
-            assert earlier.request is not None
-            for request in [*earlier.lead_up, earlier.request]:
-                if not self._studies.examples.like(request):
-                    self._studies.sending(request, enough=1)
+            self._studied(earlier)
             side = Conversation(self._bench.runner, talk.harness, self._studies.examples, self._lead)
             leaking, seen = side.replay(earlier)
             if seen.work.get("unreturned_connections"):

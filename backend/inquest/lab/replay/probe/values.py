@@ -65,7 +65,7 @@ def parts_of(value: Any) -> list[tuple[str, Any]]:
 
 
 def _contents(response: Any) -> list[tuple[str, Any]]:
-    """A page's markup is left out: it changes with every restyling."""
+    """A page is left to `figures_on`."""
     if (body := body_of(response)) is not None:
         return [(".get_json()" if hasattr(response, "get_json") else ".json()", body)]
     if 300 <= response.status_code < 400:

@@ -15,6 +15,7 @@ from types import FrameType
 from typing import Any
 
 from . import meters, recorder
+from .pages import figures_on, is_page
 from .script import Failure, Line, Observation
 from .values import flatten
 
@@ -68,6 +69,9 @@ def action(watched: list[str], is_metered: bool) -> Iterator[None]:
     for expression in watched:
         with contextlib.suppress(Exception):
             seen.values.update(list(flatten(expression, eval(expression, scope)))[:MAX_VALUES])
+    with contextlib.suppress(Exception):
+        if "response" in watched and is_page(response := scope["response"]):
+            seen.values.update(list(flatten("figures_on(response)", figures_on(response)))[:MAX_VALUES])
 
 
 def _meters(with_queries: bool) -> list[Any]:
