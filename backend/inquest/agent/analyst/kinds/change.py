@@ -73,7 +73,7 @@ def _commit(case: CaseFile, suspect: Suspect, parent: Hypothesis) -> Lead:
     )
     changed = "|".join(re.escape(line.strip()) for line in suspect.quotes) or r"^\+(?!\+\+).*\w"
     return Lead(
-        claim=f"{name} caused it: {' and '.join(suspect.reasons[:2])}.",
+        claim=f"{name} caused it: {', and '.join(suspect.reasons[:2])}.",
         kind="change",
         prediction="Its diff holds the line that fails, or the name in the error.",
         service=suspect.service,
