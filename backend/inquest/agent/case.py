@@ -29,7 +29,7 @@ class Survey(Model):
     timeline: list[Change] = []
     related: list[RelatedIncident] = []
     has_blind_spot: bool = False
-    """A source of observations failed or came back empty."""
+    """A source of observations failed or came back empty, or a replay left a doubt."""
 
     def findings_of(self, tool: str, shape: type[Findings]) -> Findings | None:
         return shape.model_validate(self.others[tool]) if self.others.get(tool) else None

@@ -52,7 +52,7 @@ def doubts_about_health(case: CaseFile) -> list[str]:
     elif symptoms_of(case) or (survey.telemetry and survey.telemetry.symptom_is_real):
         doubts.append("The symptom shows in the data, and its cause was not found.")
     if survey.has_blind_spot:
-        doubts.append("A source failed or came back empty.")
+        doubts.append("Something could not be examined, as the gaps explain.")
     if case.lab.script_unanswered:
         doubts.append("The reproduction script could not be run to a result.")
     if not measured_healthy:
