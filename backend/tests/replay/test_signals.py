@@ -5,6 +5,7 @@ import pytest
 from inquest.lab.replay.probe.clues import Occurrence
 from inquest.lab.replay.probe.pages import figures_on
 from inquest.lab.replay.rises import start_of_a_rise
+from inquest.lab.replay.topics import silent_topics_of
 from inquest.lab.replay.variety import with_extremes
 
 
@@ -32,3 +33,19 @@ def test_a_rise_is_found_even_after_a_few_early_cases(series, start):
 def test_the_outliers_among_logged_numbers_are_replayed_too():
     logged = [Occurrence(values={"total": total, "order_id": -total}) for total in (20, 31, 90_000, 4, 27)]
     assert [each.values["total"] for each in with_extremes(logged[:1], logged)] == [20, 90_000, 4]
+
+
+@pytest.mark.parametrize(
+    ("description", "topics"),
+    [
+        ("Logins are failing. Is something wrong on our side?", []),
+        ("Exports crashed at noon; what went wrong?", []),
+        ("We got an alert. What's wrong?", []),
+        ("Search is slow, is anything wrong?", ["slow"]),
+        ("Something is wrong with the totals, please check", ["wrong"]),
+        ("Invoices: something is wrong", ["wrong"]),
+        ("Some exports fail, and the rest have the wrong date", ["wrong"]),
+    ],
+)
+def test_asking_what_is_wrong_is_no_complaint_about_a_result(description, topics):
+    assert silent_topics_of(description) == topics

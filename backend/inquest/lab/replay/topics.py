@@ -21,6 +21,10 @@ _OUTAGE = re.compile(
 _REFUSAL = re.compile(
     r"(?i)reject|refus|declin|denied|forbidden|blocked|invalid|not found|can(?:no|['’])t|unable|won['’]t|\b4\d\ds?\b"
 )
+_ANY_TROUBLE = re.compile(
+    r"(?i)\b(?:(?:some|any|no)thing|what)(?:['’]s| is| was| has| went| gone| going)* wrong\b(?! (?:with|in|about)\b)"
+)
+"""An idiom that says nothing of the kind of trouble."""
 _COMMON = words_of(
     "the and for with that this from are was were has have not but our some since about after before when what "
     "error exception fail failed failure request response status code json get post put api result len str none "
@@ -29,6 +33,7 @@ _COMMON = words_of(
 
 
 def topics_of(text: str) -> list[str]:
+    text = _ANY_TROUBLE.sub("", text)
     return [topic for topic, pattern in _TOPICS.items() if re.search(pattern, text, re.IGNORECASE)]
 
 
