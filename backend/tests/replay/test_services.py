@@ -95,6 +95,13 @@ def test_changed_code_that_no_replay_ran_leaves_a_doubt(tmp_path):
     assert replay.doubts == ["refund in courier/prices.py changed lately, and no replay ran it."]
 
 
+def test_changed_code_that_ran_in_a_thread_of_the_tests_setup_leaves_no_doubt(tmp_path):
+    incident = outage(tmp_path, boxoffice.BOX_OFFICE, boxoffice.ONE_THREAD_POOL, boxoffice.REWORDED)
+    replay = incident.replay("Added shows have too few seats")
+    assert "Compared POST /shows with an earlier revision" in replay.tried
+    assert (replay.reproduction, replay.doubts) == (None, [])
+
+
 def test_a_release_that_cannot_run_the_test_gives_way_to_the_suspects_parent(tmp_path):
     incident = outage(tmp_path, invoicing.INVOICING, invoicing.ROUNDED_DOWN)
     path, old, new = invoicing.ROUNDED_DOWN

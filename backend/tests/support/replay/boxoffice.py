@@ -107,6 +107,8 @@ BOX_OFFICE = Service(
     """,
 )
 NO_LOCK = ("boxoffice/app.py", "with lock:", "if show:")
+REWORDED = ("boxoffice/app.py", "add_show(body: dict):", "add_show(wanted: dict):\n    body = wanted")
+ONE_THREAD_POOL = ("tests/conftest.py", "return TestClient(app)", "with TestClient(app) as kept:\n        yield kept")
 LEAK_WHEN_SOLD_OUT = (
     "boxoffice/app.py",
     """with engine.connect() as connection:

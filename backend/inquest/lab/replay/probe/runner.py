@@ -99,6 +99,7 @@ class Runner:
         listener = _Listener(is_study)
         self._session.config.pluginmanager.register(listener)
         watch.listen_for_network()
+        watch.trace_new_threads()
         try:
             items = self._session.perform_collect([str(path.resolve())])
             for item in [item for item in items if item.name.startswith(TEST_NAME)][:1]:

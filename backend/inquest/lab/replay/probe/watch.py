@@ -25,6 +25,8 @@ MAX_LINE_CHARACTERS = 4000
 
 observations: list[Observation] = []
 _hosts: list[str] = []
+_called: set[str] = set()
+_PROJECT = str(Path.cwd())
 
 
 def listen_for_network() -> None:
@@ -35,6 +37,18 @@ def listen_for_network() -> None:
             _hosts.append(f"{arguments[1][0]}:{arguments[1][1]}")
 
     sys.addaudithook(note)
+
+
+def trace_new_threads() -> None:
+    """A running thread cannot be given a tracer, and a test's set-up may start the one that serves its action."""
+    threading.settrace(_note_call)
+
+
+def _note_call(frame: FrameType, event: str, _: Any) -> None:
+    if len(observations) > 1:
+        sys.settrace(None)
+    elif frame.f_code.co_filename.startswith(_PROJECT):
+        _called.add(frame.f_code.co_name)
 
 
 @contextlib.contextmanager
@@ -113,19 +127,13 @@ def _output_into(seen: Observation) -> Iterator[None]:
 
 @contextlib.contextmanager
 def _calls_into(seen: Observation) -> Iterator[None]:
-    called, project = set(), os.getcwd()  # noqa: PTH109  Compared as text on every call.
-
-    def note(frame: FrameType, event: str, _: Any) -> None:
-        if frame.f_code.co_filename.startswith(project):
-            called.add(frame.f_code.co_name)
-
-    sys.settrace(note)
-    threading.settrace(note)
+    _called.clear()
+    sys.settrace(_note_call)
     try:
         yield
     finally:
         sys.settrace(None)
-        seen.reached = sorted(called)
+        seen.reached = sorted(_called)
 
 
 def _line(record: logging.LogRecord) -> Line:
