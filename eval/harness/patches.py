@@ -89,7 +89,7 @@ class Checkout:
         with suppress(subprocess.TimeoutExpired):
             argv = ["sh", "-c", command]
             subprocess.run(argv, cwd=self.tree, env=environment, capture_output=True, timeout=TIMEOUT_SECONDS)
-        return _read_junit(junit) if junit.exists() else TestResults()
+        return _read_junit(junit, self.tree) if junit.exists() else TestResults()
 
 
 @contextmanager
@@ -134,10 +134,11 @@ def _is_test_file(name: str) -> bool:
     return any(Path(name).match(pattern) for pattern in TEST_FILES)
 
 
-def _read_junit(file: Path) -> TestResults:
+def _read_junit(file: Path, tree: Path) -> TestResults:
     passed, failed = set(), set()
     for test in ElementTree.parse(file).iter("testcase"):
-        name = f"{test.get('classname')}::{test.get('name')}"
+        # A parameter may be a path, and each clone has its own.
+        name = f"{test.get('classname')}::{test.get('name')}".replace(str(tree), ".")
         tags = {child.tag for child in test}
         if tags & {"failure", "error"}:
             failed.add(name)

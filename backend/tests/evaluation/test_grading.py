@@ -50,6 +50,14 @@ def test_a_true_fix_counts(offer):
     assert (result.cure, result.false_fix, result.failures) == ("fix", False, [])
 
 
+def test_a_test_whose_id_holds_the_clones_path_is_still_compared(offer, repo):
+    by_path = "import maths, pytest\n@pytest.mark.parametrize('path', [__file__])\ndef test_at(path):\n    maths.NAME\n"
+    repo.commit("Name it", {"maths.py": f"{BROKEN}NAME = 1\n", "test_paths.py": by_path})
+    assert offer("fix", {"maths.py": f"{CURED}NAME = 1\n", **NEW_TEST}).failures == []
+    repo.git("reset", "--hard", "HEAD~1")
+    assert "breaks 1 passing tests" in offer("fix", {"maths.py": CURED, **NEW_TEST}).failures[0]
+
+
 @pytest.mark.parametrize(
     ("files", "flaw"),
     [
