@@ -67,7 +67,7 @@ def test_a_revert_that_breaks_a_test_is_a_rollback(repo, open_lab):
     culprit = repo.commit("Ignore repeats", {**faulty, **feature_test("shop.total([1, 1]) == 1")})
     patch = open_lab().revert(REPRO, culprit).patch
     assert (patch.kind, patch.breaks) == ("rollback", ["tests/test_feature.py::test_feature"])
-    assert "migrations/002_unique.sql stays applied" in patch.warnings[0]
+    assert ["migrations/002_unique.sql stays applied" in warning for warning in patch.warnings] == [True]
 
 
 def test_a_unittest_project_gets_a_unittest(repo, open_lab):
@@ -115,3 +115,36 @@ def test_a_rollback_takes_back_enough_for_the_older_tests_to_pass(repo, open_lab
     patch = open_lab().revert(REPRO, culprit).patch
     assert patch.breaks == ["tests/test_feature.py::test_feature"]
     assert applied(repo, patch)("shop.py") == healthy
+
+
+CODES = (
+    "def kind(code):\n    return {label!r} if code.isdigit() else None\n\n\n"
+    "def wanted():\n    return {label!r}\n\n\n"
+    "def long_enough(code):\n    return len(code) >= {least}\n\n\n"
+    "def accepts(code):\n    return long_enough(code) and kind(code) == wanted()\n"
+)
+MANY_CODES = {
+    "tests/test_good_codes.py": "import pytest, shop\n\n@pytest.mark.parametrize('n', range(1000, 1120))\n"
+    "def test_accepted(n):\n    assert shop.accepts(str(n))\n"
+}
+SHORT_CODE = script("import shop\n\nassert not shop.accepts('12')")
+
+
+def relabel(repo, least_before):
+    repo.commit("Start", {"shop.py": CODES.format(least=least_before, label="#"), **MANY_CODES})
+    relabelled = CODES.format(least=1, label="a number")
+    return repo.commit("Relabel", {"shop.py": relabelled, **feature_test("shop.kind('1') == 'a number'")})
+
+
+def test_a_revert_that_passes_by_refusing_everything_gives_way_to_a_true_one(repo, open_lab):
+    culprit = relabel(repo, least_before=4)
+    patch = open_lab().revert(SHORT_CODE, culprit).patch
+    assert (patch.kind, patch.breaks) == ("fix", [])
+    assert applied(repo, patch)("shop.py") == CODES.format(least=4, label="a number")
+
+
+def test_a_rollback_that_does_harm_of_its_own_says_so(repo, open_lab):
+    culprit = relabel(repo, least_before=1)
+    patch = open_lab().revert(SHORT_CODE, culprit).patch
+    assert patch.kind == "rollback"
+    assert f"passed before {culprit[:8]} too, such as tests/test_good_codes.py" in patch.warnings[-1]

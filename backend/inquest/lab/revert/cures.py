@@ -4,7 +4,7 @@ import itertools
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 
 from inquest.lab.bench import Bench
 from inquest.lab.revert.completion import Completion
@@ -28,7 +28,12 @@ class Cures:
         self._trees = bench.trees
         self._trial = trial
         self._today = today
+        self._is_acceptable: Callable[[str], bool] = lambda tree: True
         self.restart_clock()
+
+    def insist_on(self, is_acceptable: Callable[[str], bool]) -> None:
+        """From now on, steps are a cure only if this holds of their tree too."""
+        self._is_acceptable = cache(is_acceptable)
 
     def restart_clock(self, share: float = 1) -> None:
         self._deadline = time.monotonic() + self._bench.settings.search_seconds * share
@@ -132,7 +137,8 @@ class Cures:
 
     def _outcome(self, steps: Sequence[Step]) -> str:
         files = self._sound_files(steps)
-        return self._trial.run(self._today, files).outcome if files else "untestable"
+        outcome = self._trial.run(self._today, files).outcome if files else "untestable"
+        return "untestable" if outcome == "passed" and not self._is_acceptable(self.tree(steps)) else outcome
 
     def _in_parts(self, steps: list[Step], levels: Levels, completion: Completion) -> list[Step] | None:
         """For when the whole does not run: a part that runs and still fails is done with, and any other is split."""

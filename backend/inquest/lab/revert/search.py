@@ -9,11 +9,13 @@ from inquest.lab.bench import Bench
 from inquest.lab.prove import Prover
 from inquest.lab.revert.carry import Reversal
 from inquest.lab.revert.cures import Cures
+from inquest.lab.revert.damage import older_than_the_fault
 from inquest.lab.revert.migrations import forward_migration, is_migration
 from inquest.lab.revert.steps import Edit, Pin, Step, WholeFile
 from inquest.lab.suite import MOST_TESTS_RERUN, Suite
 
 _MOST_STEPS_ADDED = 40
+_MOST_GUARDS = 20
 
 
 class RevertSearch:
@@ -29,13 +31,17 @@ class RevertSearch:
         if found is None:
             return PatchAttempt(refusal="No reversal of the culprit's changes cures the fault in the deployed code.")
         steps, cure = found
-        widened = self._cures.sparing_features(self._cures.with_siblings(cure, steps))
+        widened = self._widened(cure, steps)
         best = self._prove(widened, steps)
         if best.patch is None or not best.patch.breaks or self._suite is None:
             return best
         self._report(f"That breaks {len(best.patch.breaks)} of the tests; looking for a gentler revert")
         patch = self._narrower(best.patch, widened, cure, steps, self._suite)
-        return PatchAttempt(patch=self._wider(patch, widened, steps, self._suite) if patch is best.patch else patch)
+        patch = self._wider(patch, widened, steps, self._suite) if patch is best.patch else patch
+        return PatchAttempt(patch=self._without_damage(patch, self._suite))
+
+    def _widened(self, cure: list[Step], steps: list[Step]) -> list[Step]:
+        return self._cures.sparing_features(self._cures.with_siblings(cure, steps))
 
     def _narrower(self, patch: Patch, proven: list[Step], cure: list[Step], steps: list[Step], suite: Suite) -> Patch:
         """The tests may break because too much was taken back: a wanted feature, along with the bug."""
@@ -69,6 +75,29 @@ class RevertSearch:
         more = cures.reduced(rest, mends)
         rival = self._prove([*cure, *more], steps).patch if len(more) <= _MOST_STEPS_ADDED else None
         return rival if rival and len(rival.breaks) < len(patch.breaks) else patch
+
+    def _without_damage(self, patch: Patch, suite: Suite) -> Patch:
+        """Or it is no cure at all: a check that some input is refused also passes once every input is."""
+        damage = self._damage(patch, suite)
+        if not damage:
+            return patch
+        self._report("That breaks tests which are older than the fault; looking for a revert that keeps them")
+        guards = _sample(damage, _MOST_GUARDS)
+        self._cures.insist_on(lambda tree: not suite.still_broken(tree, guards))
+        if found := self._first_cure():
+            steps, cure = found
+            rival = self._prove(self._widened(cure, steps), steps).patch
+            if rival and len(rival.breaks) < len(patch.breaks):
+                patch, damage = rival, self._damage(rival, suite)
+        if damage:
+            patch.warnings.append(
+                f"It breaks tests that passed before {self._reversal.culprit[:8]} too, such as {damage[0]}, so it does "
+                "harm of its own. Roll the release back instead of merging this."
+            )
+        return patch
+
+    def _damage(self, patch: Patch, suite: Suite) -> list[str]:
+        return older_than_the_fault(_sample(patch.breaks), self._bench, self._reversal, suite)
 
     def _first_cure(self) -> tuple[list[Step], list[Step]] | None:
         """All the steps of the least drastic way back that works, and the fewest of them that suffice."""
@@ -139,8 +168,8 @@ class RevertSearch:
         self._bench.report(LabProgress(stage="minimise", message=message))
 
 
-def _sample(tests: list[str]) -> list[str]:
-    return tests[:: math.ceil(len(tests) / MOST_TESTS_RERUN)]
+def _sample(tests: list[str], most: int = MOST_TESTS_RERUN) -> list[str]:
+    return tests[:: math.ceil(len(tests) / most) or 1]
 
 
 def _is_gentler(breaks: Collection[str], than: Collection[str]) -> bool:
